@@ -1,0 +1,16 @@
+//! What runs on a microcontroller: the stores that generated monitors embed. Nothing here allocates or can panic.
+
+#![no_std]
+
+pub mod store;
+
+/// The files of [`store`] as text: each module's name, the type that it exports, and its source.
+#[cfg(feature = "sources")]
+pub const STORE_SOURCES: [(&str, &str, &str); 6] = [
+    ("answer", "Answer", include_str!("store/answer.rs")),
+    ("cells", "Cells", include_str!("store/cells.rs")),
+    ("direct", "Direct", include_str!("store/direct.rs")),
+    ("hashed", "Hashed", include_str!("store/hashed.rs")),
+    ("pool", "Pool", include_str!("store/pool.rs")),
+    ("wide", "Wide", include_str!("store/wide.rs")),
+];

@@ -1,0 +1,50 @@
+//! An allocator of slots.
+
+use super::Answer;
+
+/// An allocator of `SLOTS` slots, with a bit for each in `WORDS` words.
+#[derive(Clone, Debug)]
+pub struct Pool<const SLOTS: usize, const WORDS: usize>([u32; WORDS]);
+
+impl<const SLOTS: usize, const WORDS: usize> Pool<SLOTS, WORDS> {
+    /// The pool in which every slot is free.
+    pub const EMPTY: Self = Self([0; WORDS]);
+
+    /// The slots in use, lowest first.
+    #[inline(always)]
+    pub fn live(&self) -> impl Iterator<Item = usize> + '_ {
+        self.0.iter().enumerate().flat_map(|(index, &word)| ones(word, index * 32))
+    }
+
+    /// Gives a slot back.
+    #[inline(always)]
+    pub fn free(&mut self, slot: usize) {
+        if let Some(word) = self.0.get_mut(slot / 32) {
+            *word &= !(1 << (slot % 32));
+        }
+    }
+
+    /// If `wanted` is set, takes the lowest free slot.
+    #[inline(always)]
+    pub fn take(&mut self, wanted: bool) -> Answer {
+        if !wanted {
+            return Answer::NONE;
+        }
+        for (index, word) in self.0.iter_mut().enumerate() {
+            let slot = index * 32 + word.trailing_ones() as usize;
+            if *word != u32::MAX && slot < SLOTS {
+                *word |= word.wrapping_add(1);
+                return Answer { placed: true, slot, ..Answer::NONE };
+            }
+        }
+        Answer { refused: true, ..Answer::NONE }
+    }
+}
+
+/// The positions of the ones in `word`, counted from `first`. It shifts, since a Cortex-M0 cannot count zeros.
+#[inline(always)]
+fn ones(word: u32, first: usize) -> impl Iterator<Item = usize> {
+    let shifted = core::iter::successors(Some(word), |rest| Some(rest >> 1));
+    let positions = shifted.take_while(|&rest| rest != 0).enumerate();
+    positions.filter(|(_, rest)| rest & 1 != 0).map(move |(position, _)| first + position)
+}

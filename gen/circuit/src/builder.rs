@@ -1,0 +1,261 @@
+//! Building a circuit. Equal nodes are built once, and simplified as they are built.
+
+use std::ops::Deref;
+
+use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
+
+use crate::*;
+
+/// A circuit under construction.
+pub struct Builder {
+    circuit: Circuit,
+    built: FxHashMap<(Op, Vec<Node>, u32), Node>,
+    section: SectionId,
+}
+
+impl Deref for Builder {
+    type Target = Circuit;
+
+    fn deref(&self) -> &Circuit {
+        &self.circuit
+    }
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        let circuit = Circuit { sections: vec![Section::default()], ..Circuit::default() };
+        Self { circuit, built: FxHashMap::default(), section: SectionId::SHARED }
+    }
+}
+
+impl Builder {
+    /// The circuit, without what no output needs.
+    pub fn finish(self) -> Circuit {
+        self.circuit.pruned(|_| true)
+    }
+
+    /// A new section.
+    pub fn section(&mut self, name: &str) -> SectionId {
+        self.circuit.sections.push(Section { name: name.to_owned(), ..Section::default() });
+        SectionId(self.sections.len() - 1)
+    }
+
+    /// Puts the state that is built from now on into `section`, and returns the section that was current.
+    pub fn enter(&mut self, section: SectionId) -> SectionId {
+        std::mem::replace(&mut self.section, section)
+    }
+
+    /// A section, to comment on it or to say what settles it.
+    pub fn section_mut(&mut self, section: SectionId) -> &mut Section {
+        &mut self.circuit.sections[section.0]
+    }
+
+    fn qualified(&self, name: &str) -> String {
+        match self[self.section].name.as_str() {
+            "" => name.to_owned(),
+            section => format!("{section}_{name}"),
+        }
+    }
+
+    /// Names a node within the current section, unless it has a name.
+    pub fn name(&mut self, node: Node, name: &str) -> Node {
+        if self[node].name.is_none() && !self[node].args.is_empty() {
+            self.circuit.nodes[node.0].name = Some(self.qualified(name));
+        }
+        node
+    }
+
+    /// The number of bits of a node.
+    pub fn width(&self, node: Node) -> u32 {
+        self[node].width
+    }
+
+    /// A node as it is given, with no simplification.
+    pub(crate) fn node(&mut self, op: Op, args: &[Node], width: u32) -> Node {
+        let key = (op, args.to_vec(), width);
+        if let Some(&node) = self.built.get(&key) {
+            return node;
+        }
+        let mut axes: Vec<AxisId> = args.iter().flat_map(|&arg| self[arg].axes.iter().copied()).collect();
+        match &key.0 {
+            Op::Register(_, own) => axes.extend(own),
+            Op::Read(_, own) => axes.extend(own),
+            Op::Slot(own) | Op::Live(own) => axes.push(*own),
+            Op::Any(folded) | Op::First(folded) => axes.retain(|axis| axis != folded),
+            Op::Allocate(_) => axes.clear(),
+            _ => {}
+        }
+        axes.sort();
+        axes.dedup();
+        let node = Node(self.nodes.len());
+        self.circuit.nodes.push(Operation { op: key.0.clone(), args: key.1.clone(), width, axes, name: None });
+        self.built.insert(key, node);
+        node
+    }
+
+    /// A constant, cut to `width` bits.
+    pub fn word(&mut self, width: u32, value: impl Into<BigUint>) -> Node {
+        self.node(Op::Const(value.into() & ones(width)), &[], width)
+    }
+
+    /// A constant bit.
+    pub fn bit(&mut self, value: bool) -> Node {
+        self.word(1, value)
+    }
+
+    /// A new input.
+    pub fn input(&mut self, input: Input) -> Node {
+        let width = input.width;
+        self.circuit.inputs.push(input);
+        self.node(Op::Input(self.inputs.len() - 1), &[], width)
+    }
+
+    /// A new register that keeps its value until it is driven, and the node that reads it.
+    pub fn register(
+        &mut self,
+        name: &str,
+        width: u32,
+        start: impl Into<BigUint>,
+        axes: &[AxisId],
+    ) -> (RegisterId, Node) {
+        let id = RegisterId(self.registers.len());
+        let (enable, next) = (self.bit(false), self.word(width, 0u32));
+        let (name, section, start) = (self.qualified(name), self.section, start.into());
+        let register =
+            Register { name, section, width, axes: axes.to_vec(), start, enable, next, on_allocate: Vec::new() };
+        self.circuit.registers.push(register);
+        (id, self.read_register(id, axes))
+    }
+
+    /// A register in the slots that `axes` stand for.
+    pub fn read_register(&mut self, register: RegisterId, axes: &[AxisId]) -> Node {
+        self.node(Op::Register(register, axes.to_vec()), &[], self[register].width)
+    }
+
+    /// Gives a register the value `next` at each event where `enable` is set.
+    pub fn drive(&mut self, register: RegisterId, enable: Node, next: Node) {
+        assert!(self[enable].axes.is_empty() && self.width(next) == self[register].width);
+        assert!(self[next].axes.iter().all(|axis| self[register].axes.contains(axis)));
+        let register = &mut self.circuit.registers[register.0];
+        (register.enable, register.next) = (enable, next);
+    }
+
+    /// Makes a register a field of its pool, with its value in the new slot of each request.
+    pub fn on_allocate(&mut self, register: RegisterId, values: Vec<Node>) {
+        assert!(values.iter().all(|&value| self[value].axes.is_empty() && self.width(value) == self[register].width));
+        self.circuit.registers[register.0].on_allocate = values;
+    }
+
+    /// Sets a register when events were missed.
+    pub fn on_loss(&mut self, register: RegisterId, value: Node) {
+        self.circuit.on_loss.push((register, value));
+    }
+
+    /// Sets a register between two captures.
+    pub fn on_restart(&mut self, register: RegisterId, value: Node) {
+        self.circuit.on_restart.push((register, value));
+    }
+
+    /// Lets a register be read from outside.
+    pub fn output(&mut self, register: RegisterId, role: Role) -> OutputId {
+        self.circuit.outputs.push(Output { register, role });
+        OutputId(self.outputs.len() - 1)
+    }
+
+    /// A new table, and its [`Op::Lookup`] with the operands `access`.
+    pub fn table(&mut self, name: &str, kind: TableKind, access: &[Node], clear: Node) -> Node {
+        let table =
+            Table { name: self.qualified(name), section: self.section, key_width: self.width(access[2]), kind, clear };
+        let width = bits_for(table.slots() - 1);
+        self.circuit.tables.push(table);
+        self.node(Op::Lookup(TableId(self.tables.len() - 1)), access, width)
+    }
+
+    /// One answer of a table or a pool.
+    pub fn port(&mut self, access: Node, port: Port, request: usize) -> Node {
+        let direct = matches!(self[access].op, Op::Lookup(table) if self[table].kind == TableKind::Direct);
+        match port {
+            Port::Slot if direct => self[access].args[2],
+            Port::Refused if direct => self.bit(false),
+            Port::Slot => self.node(Op::Port(port, request), &[access], self.width(access)),
+            _ => self.node(Op::Port(port, request), &[access], 1),
+        }
+    }
+
+    /// A new memory that nothing writes yet, and the node that reads it.
+    pub fn memory(
+        &mut self,
+        name: &str,
+        width: u32,
+        depth: u64,
+        address: Node,
+        axis: Option<AxisId>,
+    ) -> (MemoryId, Node) {
+        let depth = depth.max(2);
+        let address = self.resize(address, bits_for(depth - 1));
+        let (write, value) = (self.bit(false), self.word(width, 0u32));
+        let memory =
+            Memory { name: self.qualified(name), section: self.section, width, depth, axis, address, write, value };
+        self.circuit.memories.push(memory);
+        let id = MemoryId(self.memories.len() - 1);
+        (id, self.read_memory(id, axis))
+    }
+
+    /// A memory's cell of this event, in the slot that `axis` stands for.
+    pub fn read_memory(&mut self, memory: MemoryId, axis: Option<AxisId>) -> Node {
+        self.node(Op::Read(memory, axis), &[self[memory].address], self[memory].width)
+    }
+
+    /// Gives a memory's cell `value` at each event where `write` is set.
+    pub fn write(&mut self, memory: MemoryId, write: Node, value: Node) {
+        assert!(self[value].axes.is_empty() && self.width(value) == self[memory].width);
+        let memory = &mut self.circuit.memories[memory.0];
+        (memory.write, memory.value) = (write, value);
+    }
+
+    /// A new pool, and `axes` axes over it. Its fields range over the first.
+    pub fn pool(&mut self, name: &str, slots: u64, axes: usize) -> (PoolId, Vec<AxisId>) {
+        let (pool, first) = (PoolId(self.pools.len()), self.axes.len());
+        let (name, section, allocate) = (self.qualified(name), self.section, self.bit(false));
+        self.circuit.pools.push(Pool { name, section, slots, axis: AxisId(first), allocate });
+        self.circuit.axes.extend((0..axes).map(|_| Axis { pool }));
+        (pool, (first..first + axes).map(AxisId).collect())
+    }
+
+    /// The pool's [`Op::Allocate`].
+    pub fn allocate(&mut self, pool: PoolId, keep: Node, requests: &[Node]) -> Node {
+        let allocate = self.node(Op::Allocate(pool), &[&[keep], requests].concat(), bits_for(self[pool].slots - 1));
+        self.circuit.pools[pool.0].allocate = allocate;
+        allocate
+    }
+
+    /// The number of the slot that `axis` stands for.
+    pub fn slot(&mut self, axis: AxisId) -> Node {
+        self.node(Op::Slot(axis), &[], bits_for(self.extent(&[axis]) - 1))
+    }
+
+    fn in_live_slot(&mut self, axis: AxisId, condition: Node) -> Node {
+        assert!(self[condition].axes.iter().all(|&other| other <= axis), "folds nest in the order of their axes");
+        let live = self.node(Op::Live(axis), &[], 1);
+        self.and(live, condition)
+    }
+
+    /// Whether `when` is set, and `condition` is in some live slot. Software skips the search unless `when` is set.
+    pub fn any(&mut self, axis: AxisId, when: Node, condition: Node) -> Node {
+        if self.is_zero(when) || self.is_zero(condition) {
+            return self.bit(false);
+        }
+        let condition = self.in_live_slot(axis, condition);
+        self.node(Op::Any(axis), &[when, condition], 1)
+    }
+
+    /// `value` in the lowest live slot where `condition` is set; 0 if there is none, or if `when` is not set.
+    pub fn first(&mut self, axis: AxisId, when: Node, condition: Node, value: Node) -> Node {
+        if self.is_zero(when) || self.is_zero(condition) || self.is_zero(value) {
+            return self.word(self.width(value), 0u32);
+        }
+        let condition = self.in_live_slot(axis, condition);
+        self.node(Op::First(axis), &[when, condition, value], self.width(value))
+    }
+}

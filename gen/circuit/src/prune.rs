@@ -1,0 +1,109 @@
+//! Removing what no output needs.
+
+use rustc_hash::FxHashSet;
+
+use crate::*;
+
+/// The nodes and the state that some outputs depend on, now or at a later event.
+pub struct Needed {
+    nodes: Vec<bool>,
+    state: FxHashSet<State>,
+}
+
+impl Needed {
+    /// Whether a node is needed.
+    pub fn node(&self, node: Node) -> bool {
+        self.nodes[node.0]
+    }
+
+    /// Whether a piece of state is needed.
+    pub fn state(&self, state: State) -> bool {
+        self.state.contains(&state)
+    }
+}
+
+/// Keeps the items that are needed, and gives the new index of each old one.
+fn compact<T>(items: &mut Vec<T>, needed: impl Fn(usize) -> bool) -> Vec<usize> {
+    let mut new_index = Vec::with_capacity(items.len());
+    let mut kept = 0;
+    items.retain(|_| {
+        let keep = needed(new_index.len());
+        new_index.push(if keep { kept } else { usize::MAX });
+        kept += usize::from(keep);
+        keep
+    });
+    new_index
+}
+
+impl Circuit {
+    /// What the outputs that `wanted` picks depend on.
+    pub fn needed_by(&self, wanted: impl Fn(&Output) -> bool) -> Needed {
+        let mut needed = Needed { nodes: vec![false; self.nodes.len()], state: FxHashSet::default() };
+        let mut states: Vec<State> = self
+            .outputs
+            .iter()
+            .filter(|output| wanted(output))
+            .map(|output| State::Register(output.register))
+            .collect();
+        let mut nodes: Vec<Node> = Vec::new();
+        while !(states.is_empty() && nodes.is_empty()) {
+            for state in states.drain(..).filter(|&state| needed.state.insert(state)) {
+                nodes.extend(self.drivers(state));
+                let interruptions = self.on_loss.iter().chain(&self.on_restart);
+                nodes.extend(interruptions.filter(|&&(set, _)| State::Register(set) == state).map(|&(_, value)| value));
+            }
+            while let Some(node) = nodes.pop() {
+                if !std::mem::replace(&mut needed.nodes[node.0], true) {
+                    nodes.extend(&self[node].args);
+                    states.extend(self[node].op.state(self));
+                }
+            }
+        }
+        needed
+    }
+
+    /// The circuit with only the outputs that `wanted` picks, and what they depend on.
+    pub fn pruned(mut self, wanted: impl Fn(&Output) -> bool) -> Circuit {
+        let needed = self.needed_by(&wanted);
+        let kept: Vec<bool> = self.outputs.iter().map(wanted).collect();
+        let outputs = compact(&mut self.outputs, |index| kept[index]);
+        let nodes = compact(&mut self.nodes, |index| needed.node(Node(index)));
+        let registers = compact(&mut self.registers, |index| needed.state(State::Register(RegisterId(index))));
+        let tables = compact(&mut self.tables, |index| needed.state(State::Table(TableId(index))));
+        let memories = compact(&mut self.memories, |index| needed.state(State::Memory(MemoryId(index))));
+        let pools = compact(&mut self.pools, |index| needed.state(State::Pool(PoolId(index))));
+        let renumber = |node: &mut Node| node.0 = nodes[node.0];
+        for node in &mut self.nodes {
+            node.args.iter_mut().for_each(renumber);
+            match &mut node.op {
+                Op::Register(id, _) => id.0 = registers[id.0],
+                Op::Lookup(id) => id.0 = tables[id.0],
+                Op::Read(id, _) => id.0 = memories[id.0],
+                Op::Allocate(id) => id.0 = pools[id.0],
+                _ => {}
+            }
+        }
+        for Register { enable, next, on_allocate, .. } in &mut self.registers {
+            [enable, next].into_iter().chain(on_allocate).for_each(renumber);
+        }
+        for Memory { address, write, value, .. } in &mut self.memories {
+            [address, write, value].into_iter().for_each(renumber);
+        }
+        self.tables.iter_mut().map(|table| &mut table.clear).for_each(renumber);
+        self.pools.iter_mut().map(|pool| &mut pool.allocate).for_each(renumber);
+        // The axes of a pool that is gone stay behind, and nothing mentions them.
+        self.axes.iter_mut().for_each(|axis| axis.pool.0 = pools.get(axis.pool.0).copied().unwrap_or(usize::MAX));
+        self.outputs.iter_mut().for_each(|output| output.register.0 = registers[output.register.0]);
+        for assignments in [&mut self.on_loss, &mut self.on_restart] {
+            assignments.retain(|&(register, _)| needed.state(State::Register(register)));
+            for (register, value) in assignments {
+                (register.0, value.0) = (registers[register.0], nodes[value.0]);
+            }
+        }
+        for section in &mut self.sections {
+            section.settled_by.retain(|output| kept[output.0]);
+            section.settled_by.iter_mut().for_each(|output| output.0 = outputs[output.0]);
+        }
+        self
+    }
+}

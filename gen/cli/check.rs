@@ -1,0 +1,128 @@
+//! `twinwatch check`.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use twinwatch_circuit::{Circuit, Role, SectionId};
+use twinwatch_emit::{rust, verilog};
+use twinwatch_plan::{Drawing, Plan, PropertyPlan, Target, counted};
+
+use crate::source::Source;
+use crate::{Output, Status};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The spec: a .tw or .hltl file
+    spec: PathBuf,
+    /// Print the automata for Graphviz instead
+    #[arg(long, conflicts_with = "circuit")]
+    dot: bool,
+    /// Print the circuit that the spec is lowered to instead
+    #[arg(long)]
+    circuit: bool,
+}
+
+/// The bits of state, and the bytes of firmware RAM, of the sections that `counts` picks.
+fn size(circuit: &Circuit, counts: impl Fn(SectionId) -> bool) -> (u64, u64) {
+    let states = circuit.all_state().filter(|&state| counts(circuit.label(state).1));
+    states.fold((0, 0), |(bits, bytes), state| (bits + circuit.bits(state), bytes + rust::ram_bytes(circuit, state)))
+}
+
+pub fn check(arguments: &Arguments) -> Result<Output> {
+    let Source { stem, plan, .. } = Source::load(&arguments.spec, Target::Device)?;
+    if arguments.dot || arguments.circuit {
+        let (key, text) = if arguments.dot { ("dot", graphviz(&plan)?) } else { ("circuit", plan.circuit.to_string()) };
+        return Ok(Output { json: json!({ key: text }), text, status: Status::Fine });
+    }
+    let flags_only = plan.circuit.clone().pruned(|output| matches!(output.role, Role::Flag(..)));
+    let mut text = String::new();
+    let properties = plan
+        .properties
+        .iter()
+        .map(|property| explain(property, size(&flags_only, |section| section == property.section), &mut text));
+    let properties = properties.collect::<Result<Vec<Value>>>()?;
+    let ((bits, bytes), (witness_bits, witness_bytes)) = (size(&flags_only, |_| true), size(&plan.circuit, |_| true));
+    let latency = verilog::latency(&plan.circuit);
+    writeln!(text, "monitor {stem}")?;
+    writeln!(text, "  state       {bits} bits; {witness_bits} with the witness")?;
+    writeln!(text, "  RAM         {bytes} bytes in firmware; {witness_bytes} with the witness")?;
+    writeln!(text, "  latency     {} in Verilog", counted(latency.into(), "clock"))?;
+    let witness = json!({ "state_bits": witness_bits, "ram_bytes": witness_bytes });
+    let json = json!({ "name": stem, "properties": properties, "state_bits": bits, "ram_bytes": bytes, "with_witness": witness, "latency": latency });
+    Ok(Output { text, json, status: Status::Fine })
+}
+
+fn explain(property: &PropertyPlan, (bits, bytes): (u64, u64), text: &mut String) -> Result<Value> {
+    let explanation = &property.explanation;
+    let those =
+        |pairs: &[(bool, &'static str)]| pairs.iter().filter(|pair| pair.0).map(|pair| pair.1).collect::<Vec<&str>>();
+    let verdicts = those(&[(explanation.can_be_violated, "violated"), (explanation.can_be_satisfied, "satisfied")]);
+    writeln!(text, "property {}", property.name)?;
+    writeln!(text, "  verdicts    {}", if verdicts.is_empty() { "none".to_owned() } else { verdicts.join(" or ") })?;
+    if let Some(relation) = explanation.relation {
+        let qualities = those(&[
+            (relation.reflexive, "reflexive"),
+            (relation.symmetric, "symmetric"),
+            (relation.transitive, "transitive"),
+        ]);
+        writeln!(
+            text,
+            "  relation    {}",
+            if qualities.is_empty() { "nothing special".to_owned() } else { qualities.join(", ") }
+        )?;
+    }
+    explanation
+        .stores
+        .iter()
+        .try_for_each(|store| writeln!(text, "  store       {}: {}", store.kind.name(), store.holds))?;
+    explanation
+        .limits
+        .iter()
+        .try_for_each(|(reason, when)| writeln!(text, "  incomplete  ({}) if {when}", reason.name()))?;
+    if explanation.limits.is_empty() {
+        writeln!(text, "  incomplete  only if events are lost or values are unknown")?;
+    }
+    explanation.notes.iter().try_for_each(|note| writeln!(text, "  note        {note}"))?;
+    writeln!(text, "  state       {bits} bits; {bytes} bytes of RAM in firmware\n")?;
+    Ok(json!({
+        "name": property.name,
+        "verdicts": verdicts,
+        "relation": explanation.relation.map(|it| json!({ "reflexive": it.reflexive, "symmetric": it.symmetric, "transitive": it.transitive })),
+        "stores": explanation.stores.iter().map(|store| json!({ "kind": store.kind.name(), "holds": store.holds })).collect::<Value>(),
+        "incomplete": explanation.limits.iter().map(|(reason, when)| json!({ "reason": reason.name(), "if": when })).collect::<Value>(),
+        "notes": explanation.notes,
+        "automaton_states": explanation.automata.iter().map(|drawing| drawing.states.len()).collect::<Value>(),
+        "state_bits": bits,
+        "ram_bytes": bytes,
+    }))
+}
+
+/// One graph, with a cluster for each automaton.
+fn graphviz(plan: &Plan) -> Result<String> {
+    let mut text = "digraph automata {\n  rankdir = LR;\n  node [shape = box, style = rounded];\n".to_owned();
+    let drawings = plan
+        .properties
+        .iter()
+        .flat_map(|property| property.explanation.automata.iter().map(move |drawing| (&property.name, drawing)));
+    for (index, (name, Drawing { title, verdict, states, edges })) in drawings.enumerate() {
+        // Rust and Graphviz escape quotes, backslashes and line breaks alike.
+        writeln!(text, "  subgraph cluster_{index} {{\n    label = {:?};", format!("{name}: {title}"))?;
+        writeln!(text, "    start_{index} [shape = point];\n    start_{index} -> s{index}_0;")?;
+        writeln!(text, "    end_{index} [label = {verdict:?}, peripheries = 2];")?;
+        states
+            .iter()
+            .enumerate()
+            .try_for_each(|(state, label)| writeln!(text, "    s{index}_{state} [label = {label:?}];"))?;
+        for (from, to, label) in edges {
+            writeln!(
+                text,
+                "    s{index}_{from} -> {} [label = {label:?}];",
+                to.map_or(format!("end_{index}"), |to| format!("s{index}_{to}"))
+            )?;
+        }
+        writeln!(text, "  }}")?;
+    }
+    Ok(text + "}")
+}

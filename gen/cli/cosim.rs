@@ -1,0 +1,171 @@
+//! `twinwatch cosim`.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::{Value, json};
+use twinwatch_cosim::{Comparison, Difference, Episode, Monitor, Provoked, Target};
+use twinwatch_plan::counted;
+use twinwatch_sim::Simulator;
+
+use crate::report::Report;
+use crate::source::Source;
+use crate::{Capture, Output, Status};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The spec: a .tw or .hltl file
+    spec: PathBuf,
+    /// Captures to play, each after a reset [default: seeded stimulus]
+    #[arg(value_name = "TRACE")]
+    traces: Vec<PathBuf>,
+    /// Where to run the generated code [default: wherever the tools are installed]
+    #[arg(long, value_delimiter = ',', value_parser = target_parser())]
+    on: Vec<Target>,
+    /// Keep the generated code: DIR/NAME.v, and the crate DIR/NAME
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Run the code that an earlier --out left in DIR, as it is now
+    #[arg(long, value_name = "DIR", conflicts_with = "out")]
+    from: Option<PathBuf>,
+    /// The seed of the stimulus
+    #[arg(long, default_value_t = 1, conflicts_with = "traces")]
+    seed: u64,
+    /// How many events of stimulus to make
+    #[arg(long, default_value_t = 10_000, conflicts_with = "traces", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    events: u32,
+    #[command(flatten)]
+    capture: Capture,
+}
+
+fn target_parser() -> impl TypedValueParser<Value = Target> {
+    PossibleValuesParser::new(Target::ALL.map(Target::name))
+        .try_map(|name| Target::ALL.into_iter().find(|target| target.name() == name).context("no such target"))
+}
+
+fn targets(asked: &[Target]) -> Result<Vec<Target>> {
+    let mut targets = Vec::new();
+    for target in Target::ALL.into_iter().filter(|target| asked.is_empty() || asked.contains(target)) {
+        match target.missing() {
+            None => targets.push(target),
+            Some(missing) if asked.is_empty() => eprintln!("skipping {}: {missing}", target.name()),
+            Some(missing) => bail!("cannot run on {}: {missing}", target.name()),
+        }
+    }
+    if targets.is_empty() {
+        bail!("none of the tools for co-simulation is installed");
+    }
+    Ok(targets)
+}
+
+/// An episode for each capture. RVHyper's traces are runs to be compared, so they make one episode together.
+fn recorded(arguments: &Arguments, source: &Source) -> Result<Vec<Episode>> {
+    let (mut episodes, mut unknown): (Vec<Episode>, u64) = (Vec::new(), 0);
+    for path in &arguments.traces {
+        let mut episode = match episodes.pop_if(|_| twinwatch_trace::is_rvhyper_trace(path)) {
+            Some(episode) => Episode { name: "the traces".to_owned(), ..episode },
+            None => Episode { name: path.display().to_string(), ..Episode::default() },
+        };
+        arguments.capture.read(path, &source.spec, |event| {
+            unknown += u64::from(!(0..source.spec.inputs.len()).all(|input| event.is_known(input)));
+            episode.events.push(event.words().to_vec());
+        })?;
+        if episode.events.is_empty() && !twinwatch_trace::is_rvhyper_trace(path) {
+            bail!("{}: it has no event, so there is nothing to compare", path.display());
+        }
+        episodes.push(episode);
+    }
+    if unknown > 0 {
+        eprintln!(
+            "note: a device sees no unknown values, so those of {} are played as 0; `run` keeps them unknown",
+            counted(unknown, "event")
+        );
+    }
+    Ok(episodes)
+}
+
+fn verdicts(source: &Source, episode: &Episode) -> Report {
+    let mut simulator = Simulator::new(&source.plan.circuit);
+    for event in &episode.events {
+        twinwatch_cosim::present(&mut simulator, &source.plan.circuit, event);
+        simulator.step();
+    }
+    Report::new(source, &simulator, episode.events.len() as u64, Vec::new())
+}
+
+fn describe(provoked: &Provoked) -> String {
+    let Provoked { repeated_keys, back_to_back, violations, satisfactions, resets, overflows, incomplete } = provoked;
+    let counts = [
+        ("repeated keys", repeated_keys),
+        ("back-to-back hits on one address", back_to_back),
+        ("violations", violations),
+        ("satisfactions", satisfactions),
+        ("resets that empty a store", resets),
+        ("overflows", overflows),
+        ("properties left incomplete", incomplete),
+    ];
+    counts.iter().map(|(what, count)| format!("  {count:7} {what}\n")).collect()
+}
+
+fn conclusion(comparison: &Comparison) -> String {
+    let note = comparison.note.as_ref().map_or(String::new(), |note| format!(" ({note})"));
+    match &comparison.difference {
+        None => format!("agrees with the host simulation at all {}{note}", counted(comparison.events as u64, "event")),
+        Some(Difference { episode, event, output, expected, found }) => {
+            let when = event.map_or("after reset".to_owned(), |event| format!("at event {event}"));
+            format!("DIFFERS {when} of {episode}: `{output}` is {found}, and the host simulation has {expected}")
+        }
+    }
+}
+
+pub fn cosim(arguments: &Arguments) -> Result<Output> {
+    let source = Source::load(&arguments.spec, twinwatch_plan::Target::Device)?;
+    let (circuit, targets) = (&source.plan.circuit, targets(&arguments.on)?);
+    let (mut text, mut json) = (String::new(), json!({}));
+    let episodes = if arguments.traces.is_empty() {
+        let (episodes, provoked) = twinwatch_cosim::stimulus(circuit, arguments.seed, arguments.events as usize);
+        let (events, resets) = (counted(arguments.events.into(), "event"), counted(episodes.len() as u64, "reset"));
+        write!(
+            text,
+            "stimulus from seed {}: {events} after {resets} of the monitor\n{}",
+            arguments.seed,
+            describe(&provoked)
+        )?;
+        json["stimulus"] = json!({ "seed": arguments.seed, "events": arguments.events, "episodes": episodes.len(), "provoked": provoked });
+        episodes
+    } else {
+        let episodes = recorded(arguments, &source)?;
+        let reports: Vec<(&str, Report)> =
+            episodes.iter().map(|episode| (episode.name.as_str(), verdicts(&source, episode))).collect();
+        reports.iter().try_for_each(|(name, report)| writeln!(text, "{name}\n{report}"))?;
+        json["traces"] = reports.iter().map(|(name, report)| json!({ "name": name, "host": report })).collect();
+        episodes
+    };
+
+    let scratch = tempfile::tempdir()?;
+    let monitor = Monitor {
+        circuit,
+        stem: &source.stem,
+        folder: arguments.out.as_deref().or(arguments.from.as_deref()).unwrap_or(scratch.path()),
+    };
+    if arguments.from.is_none() {
+        monitor.write()?;
+    }
+    if let Some(out) = &arguments.out {
+        writeln!(text, "wrote the Verilog and the firmware crate to {}", out.display())?;
+    }
+    let (mut results, mut agree) = (Vec::new(), true);
+    for target in targets {
+        eprintln!("running on {}", target.name());
+        let comparison =
+            monitor.compare(target, &episodes).with_context(|| format!("cannot run on {}", target.name()))?;
+        writeln!(text, "{}: {}", target.name(), conclusion(&comparison))?;
+        agree &= comparison.difference.is_none();
+        let Comparison { events, difference, note } = comparison;
+        results.push(json!({ "target": target.name(), "agrees": difference.is_none(), "events": events, "difference": difference, "note": note }));
+    }
+    (json["agrees"], json["targets"]) = (agree.into(), Value::from(results));
+    Ok(Output { text, json, status: if agree { Status::Fine } else { Status::Violation } })
+}

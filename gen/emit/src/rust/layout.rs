@@ -1,0 +1,126 @@
+//! The state of a monitor as the fields of two structs: `Monitor`, and `Record` for what only the witness needs.
+
+use indexmap::IndexMap;
+use num_bigint::BigUint;
+use twinwatch_circuit::*;
+
+use super::lines::Lines;
+use super::step::Step;
+use super::types::word;
+use super::{FORBIDDEN, KEYWORDS};
+use crate::names::{Names, legal};
+
+/// Private names are cut to this length, so that every statement fits on a line.
+const LONGEST_NAME: usize = 36;
+
+/// A private name in snake case. If it is too long it loses its middle, since both ends tell names apart.
+pub fn private_name(wish: &str) -> String {
+    let name = legal(&wish.to_lowercase().replace('_', " "));
+    let name = if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("signal_{name}") };
+    match name.len().checked_sub(LONGEST_NAME) {
+        Some(excess @ 1..) => legal(
+            &format!("{} {}", &name[..LONGEST_NAME / 3], &name[LONGEST_NAME / 3 + excess + 1..]).replace('_', " "),
+        ),
+        _ => name.trim_end_matches('_').to_owned(),
+    }
+}
+
+pub fn private_names() -> Names {
+    let mut names = Names::default();
+    // Clippy disallows the last three as placeholders.
+    [FORBIDDEN, KEYWORDS, "event record store foo baz quux"].into_iter().for_each(|words| names.reserve(words));
+    names
+}
+
+pub struct Layout<'a> {
+    circuit: &'a Circuit,
+    /// Each field's name, and whether the flags need it.
+    fields: IndexMap<State, (String, bool)>,
+}
+
+fn bitmap_words(bits: u64) -> u64 {
+    bits.div_ceil(u32::BITS.into())
+}
+
+/// The type of each cell of a register or a memory, and how many cells there are if it is an array.
+fn cells(circuit: &Circuit, state: State) -> Option<(u32, Option<u64>)> {
+    match state {
+        State::Register(id) => {
+            Some((circuit[id].width, (!circuit[id].axes.is_empty()).then(|| circuit.extent(&circuit[id].axes))))
+        }
+        State::Memory(id) => {
+            Some((circuit[id].width, Some(circuit[id].depth * circuit.extent(circuit[id].axis.as_slice()))))
+        }
+        _ => None,
+    }
+}
+
+/// The bytes of RAM that a piece of state takes in firmware.
+pub fn ram_bytes(circuit: &Circuit, state: State) -> u64 {
+    match (state, cells(circuit, state)) {
+        (_, Some((width, count))) => word(width).bytes() * count.unwrap_or(1),
+        (State::Table(id), _) if circuit[id].kind != TableKind::Direct => {
+            circuit[id].slots() * word(circuit[id].key_width).bytes() + circuit[id].slots() / WAYS
+        }
+        _ => 4 * bitmap_words(circuit.bits(state)),
+    }
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(circuit: &'a Circuit, core: &Needed) -> Self {
+        let mut names = private_names();
+        let mut states: Vec<State> = circuit.all_state().collect();
+        states.sort_by_key(|&state| circuit.label(state).1);
+        let field = |state: State| (state, (names.fresh(&private_name(circuit.label(state).0)), core.state(state)));
+        Layout { circuit, fields: states.into_iter().map(field).collect() }
+    }
+
+    pub fn path(&self, state: State) -> String {
+        let (name, in_core) = &self.fields[&state];
+        format!("self.{}{name}", if *in_core { "" } else { "record." })
+    }
+
+    /// The fields of `Monitor` or of `Record`, and the struct expression that makes a new one.
+    pub fn declare(&self, in_core: bool, step: &mut Step) -> (Lines, Lines) {
+        let (mut declarations, mut values) = (Lines::at(1), Vec::new());
+        for (&state, (name, _)) in self.fields.iter().filter(|(_, field)| field.1 == in_core) {
+            let (ty, value) = self.field(state, step);
+            declarations.push(format!("{name}: {ty},"));
+            values.push(format!("{name}: {value}"));
+        }
+        values.extend(in_core.then(|| "#[cfg(feature = \"witness\")]\nrecord: Record::new()".to_owned()));
+        let mut new = Lines::at(2);
+        new.list("Self {", &values, "}");
+        (declarations, new)
+    }
+
+    fn field(&self, state: State, step: &mut Step) -> (String, String) {
+        let circuit = self.circuit;
+        match (state, cells(circuit, state)) {
+            (State::Register(id), Some((width, None))) => {
+                (word(width).inner(), step.literal(&circuit[id].start, word(width)).text)
+            }
+            (_, Some((width, count))) => {
+                let blank = step.literal(&BigUint::ZERO, word(width)).text;
+                (
+                    format!("store::Cells<{}, {}>", word(width).inner(), count.unwrap_or(1)),
+                    format!("store::Cells::new({blank})"),
+                )
+            }
+            (State::Table(id), _) if circuit[id].kind != TableKind::Direct => {
+                let (key, buckets) = (word(circuit[id].key_width), circuit[id].slots() / WAYS / 2);
+                (
+                    format!("store::Hashed<{}, {buckets}>", key.inner()),
+                    format!("store::Hashed::new({})", step.literal(&BigUint::ZERO, key).text),
+                )
+            }
+            (State::Table(_), _) => {
+                (format!("store::Direct<{}>", bitmap_words(circuit.bits(state))), "store::Direct::EMPTY".to_owned())
+            }
+            _ => (
+                format!("store::Pool<{}, {}>", circuit.bits(state), bitmap_words(circuit.bits(state))),
+                "store::Pool::EMPTY".to_owned(),
+            ),
+        }
+    }
+}

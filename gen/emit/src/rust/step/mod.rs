@@ -1,0 +1,399 @@
+//! The body of `step`: for each section, first everything is worked out from the old state, and then state changes.
+
+mod commit;
+
+use indexmap::IndexMap;
+use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
+use twinwatch_circuit::*;
+
+use super::expression::Expression;
+use super::layout::{Layout, private_name, private_names};
+use super::lines::Lines;
+use super::types::{Native, word};
+use crate::names::{Names, operation_name};
+
+const WITNESS_ONLY: &str = "#[cfg(feature = \"witness\")]";
+
+pub struct Step<'a> {
+    pub circuit: &'a Circuit,
+    /// What the flags need.
+    core: &'a Needed,
+    layout: &'a Layout<'a>,
+    event: &'a [super::Field],
+    owners: Vec<Option<SectionId>>,
+    readers: Vec<usize>,
+    names: Names,
+    /// The nodes that have been worked out, in the blocks that are open.
+    values: FxHashMap<Node, Expression>,
+    /// The names of the answers of each table and pool.
+    answers: FxHashMap<Node, Vec<String>>,
+    /// The axes of the loops that are open.
+    loops: Vec<AxisId>,
+    /// Whether each new statement needs the attribute that leaves it out with the witness.
+    marks_statements: bool,
+    wide_constants: IndexMap<(BigUint, u32), String>,
+    lines: Lines,
+}
+
+fn cursor(axis: AxisId) -> String {
+    format!("slot{}", axis.0)
+}
+
+impl<'a> Step<'a> {
+    pub fn new(circuit: &'a Circuit, core: &'a Needed, layout: &'a Layout, event: &'a [super::Field]) -> Self {
+        let (owners, mut readers, mut names) = (circuit.owners(), vec![0; circuit.nodes.len()], private_names());
+        let operands =
+            circuit.all_nodes().filter(|node| owners[node.0].is_some()).flat_map(|node| circuit[node].args.clone());
+        operands
+            .chain(circuit.all_state().flat_map(|state| circuit.drivers(state)))
+            .for_each(|node| readers[node.0] += 1);
+        (0..circuit.axes.len()).for_each(|axis| names.reserve(&cursor(AxisId(axis))));
+        let (values, answers, loops, wide_constants) = Default::default();
+        Step {
+            circuit,
+            core,
+            layout,
+            event,
+            owners,
+            readers,
+            names,
+            values,
+            answers,
+            loops,
+            marks_statements: false,
+            wide_constants,
+            lines: Lines::at(2),
+        }
+    }
+
+    pub fn wide_constant(&mut self, value: &BigUint, words: u32) -> String {
+        let name = format!("WIDE_{}", self.wide_constants.len());
+        self.wide_constants.entry((value.clone(), words)).or_insert(name).clone()
+    }
+
+    /// The declarations of the constants that no literal can spell.
+    pub fn constants(&self) -> Lines {
+        let mut lines = Lines::at(0);
+        for ((value, words), name) in &self.wide_constants {
+            let digits = value.iter_u64_digits().chain(std::iter::repeat(0)).take(*words as usize);
+            lines.push("#[allow(dead_code)]");
+            lines.push(format!("const {name}: store::Wide<{words}> = store::Wide({name}_WORDS);"));
+            lines.push("#[rustfmt::skip]");
+            lines.list(
+                &format!("const {name}_WORDS: [u64; {words}] = ["),
+                &digits.map(|digit| format!("{digit:#x}")).collect::<Vec<_>>(),
+                "];",
+            );
+        }
+        lines
+    }
+
+    /// The head of a `let`, and the name that it binds.
+    fn declare(&mut self, wish: &str, mutable: bool) -> (String, String) {
+        if self.marks_statements {
+            self.lines.push(WITNESS_ONLY);
+        }
+        let name = self.names.fresh(&private_name(wish));
+        (format!("let {}{name} =", if mutable { "mut " } else { "" }), name)
+    }
+
+    pub fn bind(&mut self, wish: &str, expression: &Expression) -> Expression {
+        let (head, name) = self.declare(wish, false);
+        self.lines.push(format!("{head} {};", expression.typed()));
+        Expression::primary(name, expression.ty)
+    }
+
+    /// Runs `inside` in a block. What it works out is forgotten afterwards.
+    fn block(&mut self, head: &str, inside: impl FnOnce(&mut Self)) {
+        let (values, marks) = (self.values.clone(), std::mem::take(&mut self.marks_statements));
+        if marks {
+            self.lines.push(WITNESS_ONLY);
+        }
+        self.lines.open(head);
+        inside(self);
+        self.lines.close();
+        (self.values, self.marks_statements) = (values, marks);
+    }
+
+    /// Runs `inside` under `if condition`, unless that is a constant.
+    fn when(&mut self, condition: &Expression, inside: impl FnOnce(&mut Self)) {
+        match condition.text.as_str() {
+            "false" => {}
+            "true" => inside(self),
+            text => self.block(&format!("if {text}"), inside),
+        }
+    }
+
+    /// A loop over the live slots of `axis`, in which `roots` can be had.
+    fn each(&mut self, axis: AxisId, roots: &[Node], inside: impl FnOnce(&mut Self)) {
+        let (pool, body) =
+            (self.layout.path(State::Pool(self.circuit[axis].pool)), self.circuit.loop_body(roots, &self.loops, axis));
+        self.loops.push(axis);
+        self.block(&format!("for {} in {pool}.live()", cursor(axis)), |step| {
+            body.into_iter().for_each(|node| step.prepare(node));
+            inside(step);
+        });
+        self.loops.pop();
+    }
+
+    /// Works a node out here, unless it is best written where its one reader needs it.
+    fn prepare(&mut self, node: Node) {
+        let Operation { op, name, args, .. } = &self.circuit[node];
+        let is_free = matches!(op, Op::Const(_) | Op::Live(_) | Op::Slot(_) | Op::Port(..));
+        let is_pure = !args.is_empty() && op.state(self.circuit).is_none() && !matches!(op, Op::Any(_) | Op::First(_));
+        if !(is_free || is_pure && name.is_none() && self.readers[node.0] == 1) {
+            let value = self.value(node);
+            let value = if value.is_simple() && !value.text.contains('.') {
+                value
+            } else {
+                self.bind(&self.wish(node), &value)
+            };
+            self.values.insert(node, value);
+        }
+    }
+
+    fn wish(&self, node: Node) -> String {
+        let circuit = self.circuit;
+        let name = match (&circuit[node].name, &circuit[node].op) {
+            (Some(name), _) => name,
+            (_, Op::Input(input)) => &circuit.inputs[*input].name,
+            (_, op) => op.state(circuit).map_or(operation_name(op), |state| circuit.label(state).0),
+        };
+        let section = &circuit[self.owners[node.0].unwrap_or(SectionId::SHARED)].name;
+        name.strip_prefix(&format!("{section}_")).unwrap_or(name).to_owned()
+    }
+
+    pub fn answer(&self, access: Node, request: usize, field: &str, ty: Native) -> Expression {
+        Expression::primary(format!("{}.{field}", self.answers[&access][request]), ty)
+    }
+
+    /// The index of a cell: the slots of `axes`, and within them `address` of `depth` cells.
+    fn cell(&self, axes: &[AxisId], depth: u64, address: Option<&str>) -> String {
+        let term = |(position, &axis): (usize, &AxisId)| match depth * self.circuit.extent(&axes[position + 1..]) {
+            1 => cursor(axis),
+            stride => format!("{} * {stride}", cursor(axis)),
+        };
+        let address = address.filter(|&address| axes.is_empty() || address != "0");
+        axes.iter().enumerate().map(term).chain(address.map(str::to_owned)).collect::<Vec<_>>().join(" + ")
+    }
+
+    pub fn value(&mut self, node: Node) -> Expression {
+        if let Some(value) = self.values.get(&node) {
+            return value.clone();
+        }
+        let circuit = self.circuit;
+        let (Operation { op, args, width, .. }, ty) = (&circuit[node], word(circuit[node].width));
+        let path = op.state(circuit).map(|state| self.layout.path(state)).unwrap_or_default();
+        match op {
+            Op::Input(input) => self.input(*input),
+            Op::Live(_) => Expression::primary("true", ty),
+            Op::Slot(axis) => self.of_index(Expression::primary(cursor(*axis), ty)),
+            Op::Port(Port::Slot, request) => self.of_index(self.answer(args[0], *request, "slot", ty)),
+            Op::Port(port, request) => self.answer(args[0], *request, &format!("{port:?}").to_lowercase(), ty),
+            Op::Register(_, axes) if axes.is_empty() => Expression::primary(path, ty),
+            Op::Register(_, axes) => Expression::primary(format!("{path}.get({})", self.cell(axes, 1, None)), ty),
+            Op::Read(memory, axis) => {
+                let address = self.index(args[0]);
+                Expression::primary(
+                    format!("{path}.get({})", self.cell(axis.as_slice(), circuit[*memory].depth, Some(&address.text))),
+                    ty,
+                )
+            }
+            Op::Mux => {
+                let [condition, then, otherwise] = [0, 1, 2].map(|index| {
+                    let operand = self.value(args[index]);
+                    self.short(operand)
+                });
+                let (head, name) = self.declare(&self.wish(node), false);
+                let then = if otherwise.typed() == otherwise.text { then.text } else { then.typed() };
+                self.lines.choice(&head, &condition.text, &then, &otherwise.text);
+                Expression::primary(name, ty)
+            }
+            Op::Lookup(table) => self.lookup(node, &circuit[*table], &path),
+            Op::Allocate(pool) => self.allocate(node, &circuit[*pool], &path),
+            Op::Any(axis) | Op::First(axis) => self.search(node, *axis, *width),
+            _ => self.pure(node),
+        }
+    }
+
+    /// A `usize` as a word of the type that `index` carries.
+    fn of_index(&mut self, index: Expression) -> Expression {
+        match index.ty {
+            Native::Bool => self.infix(index, "==", Expression::primary("1", Native::Bool)),
+            ty => self.cast(index, &ty.to_string(), ty),
+        }
+    }
+
+    fn input(&mut self, input: usize) -> Expression {
+        let super::Field { name, ty, width, .. } = &self.event[input];
+        let field = Expression::primary(
+            if let Native::Words(_) = ty { format!("store::Wide(event.{name})") } else { format!("event.{name}") },
+            *ty,
+        );
+        let bits = self.convert(field, word(*width));
+        self.masked(bits, *width)
+    }
+
+    fn lookup(&mut self, node: Node, table: &Table, path: &str) -> Expression {
+        let (circuit, words) = (self.circuit, if table.kind == TableKind::Direct { 2 } else { 3 });
+        let operand = |(position, &arg): (usize, &Node)| {
+            let operand = if position < words { self.value(arg) } else { self.index(arg) };
+            self.short(operand).text
+        };
+        let operands: Vec<String> = circuit[node].args.iter().enumerate().map(operand).collect();
+        let (head, name) = self.declare(&self.wish(node), false);
+        self.lines.list(&format!("{head} {path}.access("), &operands, ");");
+        self.answers.insert(node, vec![name.clone()]);
+        Expression::primary(name, Native::Bool)
+    }
+
+    fn allocate(&mut self, node: Node, pool: &Pool, path: &str) -> Expression {
+        let (args, wish) = (&self.circuit[node].args, self.wish(node));
+        let (head, next) = self.declare(&wish, true);
+        self.lines.push(format!("{head} {path}.clone();"));
+        if self.circuit.constant(args[0]).is_none_or(|keep| !keep.bit(0)) {
+            self.each(pool.axis, &args[..1], |step| {
+                let keep = step.value(args[0]);
+                let dropped = if keep.text == "false" {
+                    Expression::primary("true", keep.ty)
+                } else {
+                    step.short(keep).negated()
+                };
+                step.when(&dropped, |step| step.lines.push(format!("{next}.free({});", cursor(pool.axis))));
+            });
+        }
+        let take = |&request: &Node| {
+            let wanted = self.value(request);
+            let wanted = self.short(wanted).text;
+            self.bind("new", &Expression::primary(format!("{next}.take({wanted})"), Native::Bool)).text
+        };
+        let answers = args[1..].iter().map(take).collect();
+        self.answers.insert(node, answers);
+        Expression::primary(next, Native::Bool)
+    }
+
+    fn search(&mut self, node: Node, axis: AxisId, width: u32) -> Expression {
+        let args = &self.circuit[node].args;
+        let (when, nothing) = (self.value(args[0]), self.literal(&BigUint::ZERO, word(width)));
+        let (head, name) = self.declare(&self.wish(node), true);
+        self.lines.push(format!("{head} {};", nothing.typed()));
+        self.when(&when, |step| {
+            step.each(axis, &args[1..], |step| {
+                let condition = step.value(args[1]);
+                step.when(&condition, |step| {
+                    let value = args.get(2).map_or("true".to_owned(), |&value| step.value(value).text);
+                    step.lines.push(format!("{name} = {value};"));
+                    step.lines.push("break;");
+                });
+            });
+        });
+        Expression::primary(name, word(width))
+    }
+
+    fn compute(&mut self, section: SectionId, in_core: bool) {
+        for node in self.circuit.all_nodes() {
+            if self.owners[node.0] == Some(section)
+                && self.circuit[node].axes.is_empty()
+                && self.core.node(node) == in_core
+            {
+                self.prepare(node);
+            }
+        }
+    }
+
+    fn states(&self, section: SectionId, in_core: bool) -> Vec<State> {
+        self.circuit
+            .all_state()
+            .filter(|&state| self.circuit.label(state).1 == section && self.core.state(state) == in_core)
+            .collect()
+    }
+
+    pub fn step(&mut self) -> Lines {
+        let circuit = self.circuit;
+        if !circuit.all_nodes().any(|node| self.core.node(node) && matches!(circuit[node].op, Op::Input(_))) {
+            self.lines.push("let _ = event;");
+        }
+        self.compute(SectionId::SHARED, true);
+        self.marks_statements = true;
+        self.compute(SectionId::SHARED, false);
+        self.marks_statements = false;
+        for (id, section) in circuit.sections.iter().enumerate().skip(1) {
+            self.lines.gap();
+            section.comment.iter().for_each(|line| self.lines.push(format!("// {line}")));
+            let settled = section
+                .settled_by
+                .iter()
+                .map(|&output| format!("!{}", self.layout.path(State::Register(circuit[output].register))));
+            let undecided = settled.collect::<Vec<_>>().join(" && ");
+            self.block(&if undecided.is_empty() { undecided } else { format!("if {undecided}") }, |step| {
+                step.compute(SectionId(id), true);
+                step.witness_block(SectionId(id), true);
+                step.commit(&step.states(SectionId(id), true));
+            });
+        }
+        self.lines.gap();
+        self.witness_block(SectionId::SHARED, false);
+        self.commit(&self.states(SectionId::SHARED, true));
+        self.lines.push("self.flags()");
+        std::mem::replace(&mut self.lines, Lines::at(2))
+    }
+
+    fn witness_block(&mut self, section: SectionId, computes: bool) {
+        let states = self.states(section, false);
+        if !states.is_empty() {
+            self.lines.push(WITNESS_ONLY);
+            self.block("", |step| {
+                if computes {
+                    step.compute(section, false);
+                }
+                step.commit(&states);
+            });
+        }
+    }
+
+    pub fn lost(&mut self) -> Lines {
+        self.values.clear();
+        for in_core in [false, true] {
+            let assignments: Vec<_> = self
+                .circuit
+                .on_loss
+                .iter()
+                .filter(|(id, _)| self.core.state(State::Register(*id)) == in_core)
+                .collect();
+            let assign = |step: &mut Self| {
+                // Each value depends on its own register and on verdicts alone, so the order does not matter.
+                for &&(register, value) in &assignments {
+                    let value = step.value(value);
+                    step.lines.push(format!("{} = {};", step.layout.path(State::Register(register)), value.text));
+                }
+            };
+            if in_core {
+                assign(self);
+            } else {
+                self.lines.push(WITNESS_ONLY);
+                self.block("", assign);
+            }
+        }
+        std::mem::replace(&mut self.lines, Lines::at(2))
+    }
+
+    /// The body of `witness`.
+    pub fn witness(&mut self, fields: &[(RegisterId, &super::Field)]) -> Lines {
+        let field = |&(register, super::Field { name, ty, width, .. }): &(RegisterId, &super::Field)| {
+            let stored = Expression::primary(self.layout.path(State::Register(register)), word(*width));
+            let value = match ty {
+                Native::Words(_) => Expression::primary(format!("{}.0", stored.text), *ty),
+                Native::Signed(bits) if bits > width => {
+                    let extended = self.sign_extended(stored, *width, *bits);
+                    self.convert(extended, *ty)
+                }
+                _ => self.convert(stored, *ty),
+            };
+            format!("{name}: {}", value.text)
+        };
+        let fields: Vec<String> = fields.iter().map(field).collect();
+        self.lines.list("Witness {", &fields, "}");
+        std::mem::replace(&mut self.lines, Lines::at(2))
+    }
+}

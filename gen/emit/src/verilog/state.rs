@@ -1,0 +1,234 @@
+//! Registers, tables, memories and pools. Each changes only while its stage holds an event.
+
+use rustc_hash::FxHashMap;
+use twinwatch_circuit::*;
+use twinwatch_hdl::Module;
+
+use super::expression::literal;
+use super::writer::{Net, Writer};
+
+/// The nets that the instances drive.
+#[derive(Default)]
+struct Answers {
+    /// For each memory, the cell; for each pool, the live slots.
+    words: FxHashMap<State, Net>,
+    /// The answer on each port of a table or a pool, with a word for each request.
+    ports: FxHashMap<(State, Port), Net>,
+}
+
+impl Writer<'_> {
+    /// Writes all state, and with it all the logic that drives it.
+    pub fn all_state(&mut self) {
+        let circuit = self.circuit;
+        let answers = self.declare_state();
+        for node in circuit.all_nodes().filter(|node| self.owners[node.0].is_some()).collect::<Vec<_>>() {
+            self.connect(node, &answers);
+        }
+        for node in circuit.all_nodes() {
+            match circuit[node].op {
+                Op::Lookup(table) => self.table(node, table, &answers),
+                Op::Allocate(pool) => self.pool(node, pool, &answers),
+                _ => {}
+            }
+        }
+        (0..circuit.memories.len())
+            .map(MemoryId)
+            .for_each(|memory| self.memory(memory, &answers.words[&State::Memory(memory)]));
+        (0..circuit.registers.len()).map(RegisterId).for_each(|register| self.register(register));
+    }
+
+    fn declare_state(&mut self) -> Answers {
+        let circuit = self.circuit;
+        let mut answers = Answers::default();
+        for state in circuit.all_state() {
+            let ((name, section), suffix) = (circuit.label(state), format!("_s{}", self.schedule.of_state(state)));
+            let mut wire = |what: &str, width: u32, axes: &[AxisId]| {
+                self.declare(section, "wire", (&format!("{name}{what}"), &suffix), width, axes)
+            };
+            match state {
+                State::Register(id) => {
+                    let net = self.declare(section, "reg", (name, "_q"), circuit[id].width, &circuit[id].axes);
+                    self.registers.push(net);
+                }
+                State::Memory(id) => {
+                    _ = answers.words.insert(state, wire("", circuit[id].width, circuit[id].axis.as_slice()))
+                }
+                State::Table(id) => {
+                    answers.ports.insert((state, Port::Found), wire("_holds", 1, &[]));
+                    if circuit[id].kind != TableKind::Direct {
+                        answers.ports.insert((state, Port::Refused), wire("_refused", 1, &[]));
+                        answers
+                            .ports
+                            .insert((state, Port::Slot), wire("_slot", bits_for(circuit[id].slots() - 1), &[]));
+                    }
+                }
+                State::Pool(id) => {
+                    let (Pool { slots, axis, allocate, .. }, requests) =
+                        (&circuit[id], circuit[circuit[id].allocate].args.len() as u32 - 1);
+                    answers.words.insert(state, wire("_live", 1, &[*axis]));
+                    answers.ports.insert((state, Port::Refused), wire("_refused", requests, &[]));
+                    answers.ports.insert((state, Port::Slot), wire("_slot", requests * circuit[*allocate].width, &[]));
+                    let taken = wire("_taken", requests * *slots as u32, &[]);
+                    self.taken.insert(id, taken.name);
+                }
+            }
+        }
+        answers
+    }
+
+    /// Gives a node that reads state its net.
+    fn connect(&mut self, node: Node, answers: &Answers) {
+        let circuit = self.circuit;
+        let (Operation { op, args, width, .. }, Some(stage)) = (&circuit[node], self.schedule.of(node)) else { return };
+        let net = match (op, op.state(circuit)) {
+            (Op::Register(register, axes), _) => Net { axes: axes.clone(), ..self.registers[register.0].clone() },
+            (Op::Read(..) | Op::Live(_), Some(state)) => {
+                Net { axes: circuit[node].axes.clone(), ..answers.words[&state].clone() }
+            }
+            (Op::Port(port, request), _) => {
+                let state = circuit[args[0]].op.state(circuit).expect("a port belongs to a table or a pool");
+                let (all, look) = (answers.ports[&(state, *port)].clone(), circuit[args[0]].args[0]);
+                let gated = *port == Port::Found && circuit.constant(look).is_none();
+                if gated || all.width != *width {
+                    let (net, part) = (self.output_net(node), self.read(&all, *request as u32 * width, *width));
+                    let gate =
+                        if gated { format!("{} && ", self.value(look, stage).under("&&")) } else { String::new() };
+                    return self
+                        .block(circuit.label(state).1, &[])
+                        .logic
+                        .push(format!("assign {} = {gate}{part};", net.name));
+                }
+                all
+            }
+            _ => return,
+        };
+        self.nets.insert((node, stage), net);
+    }
+
+    /// `condition`, while `stage` holds an event.
+    fn gated(&mut self, condition: Node, stage: u32) -> String {
+        match self.circuit.constant(condition) {
+            Some(value) if value.bit(0) => self.valid(stage).to_owned(),
+            Some(_) => "1'b0".to_owned(),
+            None => format!("{} && {}", self.valid(stage).to_owned(), self.value(condition, stage).under("&&")),
+        }
+    }
+
+    fn table(&mut self, lookup: Node, id: TableId, answers: &Answers) {
+        let (circuit, stage) = (self.circuit, self.schedule.of_state(State::Table(id)));
+        let (Table { name, section, key_width, kind, clear }, args) = (&circuit[id], &circuit[lookup].args);
+        let clear = if circuit.constant(*clear).is_some() {
+            "rst".to_owned()
+        } else {
+            format!("rst || {}", self.gated(*clear, stage))
+        };
+        let (insert, answer) =
+            (self.gated(args[1], stage), |port: Port| answers.ports[&(State::Table(id), port)].name.as_str());
+        let common = [("clk", "clk"), ("clear", &clear), ("insert", &insert), ("found", answer(Port::Found))];
+        let key_bits = ("KEY_BITS", u64::from(*key_width));
+        let lines = if let TableKind::Hashed { bucket_bits } = kind {
+            let (key, [first, second]) =
+                (self.value(args[2], stage).text, [3, 4].map(|bank| self.value(args[bank], stage - 1).text));
+            let own = [
+                ("early_buckets", &*format!("{{{second}, {first}}}")),
+                ("key", &key),
+                ("refused", answer(Port::Refused)),
+                ("slot", answer(Port::Slot)),
+            ];
+            self.instance(
+                Module::Hashed,
+                name,
+                &[key_bits, ("BUCKET_BITS", (*bucket_bits).into())],
+                &[&common[..], &own].concat(),
+            )
+        } else {
+            let key = self.value(args[2], stage - 1).text;
+            self.instance(Module::Direct, name, &[key_bits], &[&common[..], &[("early_key", &key)]].concat())
+        };
+        self.block(*section, &[]).logic.extend(lines);
+    }
+
+    fn pool(&mut self, allocate: Node, id: PoolId, answers: &Answers) {
+        let (circuit, state) = (self.circuit, State::Pool(id));
+        let (Pool { name, section, slots, axis, .. }, stage) = (&circuit[id], self.schedule.of_state(state));
+        let Operation { args, width, .. } = &circuit[allocate];
+        let keep = self.across(args[0], stage, &[], *axis);
+        let requests: Vec<String> = args[1..].iter().rev().map(|&request| self.value(request, stage).text).collect();
+        let (step, taken) = (self.valid(stage).to_owned(), self.taken[&id].clone());
+        let ports = [
+            ("clk", "clk"),
+            ("rst", "rst"),
+            ("step", &step),
+            ("keep", &keep),
+            ("requests", &if requests.len() == 1 { requests.concat() } else { format!("{{{}}}", requests.join(", ")) }),
+            ("live", &answers.words[&state].name),
+            ("taken", &taken),
+            ("slots", &answers.ports[&(state, Port::Slot)].name),
+            ("refused", &answers.ports[&(state, Port::Refused)].name),
+        ];
+        let parameters = [("SLOTS", *slots), ("SLOT_BITS", (*width).into()), ("REQUESTS", requests.len() as u64)];
+        let lines = self.instance(Module::Pool, name, &parameters, &ports);
+        self.block(*section, &[]).logic.extend(lines);
+    }
+
+    /// For each request of its pool, whether it takes the slot that `axis` stands for.
+    fn takes(&mut self, axis: AxisId, stage: u32) -> Vec<String> {
+        let pool = self.circuit[axis].pool;
+        let (Pool { slots, allocate, .. }, taken) = (&self.circuit[pool], self.taken[&pool].clone());
+        let requests = self.circuit[*allocate].args.len() as u64 - 1;
+        self.mark_read(&taken, ones((requests * slots) as u32));
+        let index = |request: u64| {
+            if request == 0 {
+                self.genvars[axis.0].clone()
+            } else {
+                format!("{} + {}", self.genvars[axis.0], request * slots)
+            }
+        };
+        let bit =
+            |request: u64| if requests * slots == 1 { taken.clone() } else { format!("{taken}[{}]", index(request)) };
+        (0..requests).map(|request| format!("{} && {}", self.valid(stage), bit(request))).collect()
+    }
+
+    fn memory(&mut self, id: MemoryId, old: &Net) {
+        let (circuit, stage) = (self.circuit, self.schedule.of_state(State::Memory(id)));
+        let Memory { name, section, width, depth, axis, address, write, value } = &circuit[id];
+        let allocated = axis.iter().flat_map(|&axis| self.takes(axis, stage)).collect::<Vec<String>>();
+        let write = [vec![self.gated(*write, stage)], allocated].concat().join(" || ");
+        let (early_address, value) = (self.value(*address, stage - 1).text, self.value(*value, stage).text);
+        let ports = [
+            ("clk", "clk"),
+            ("early_address", &early_address),
+            ("old", &self.target(old)),
+            ("write", &write),
+            ("value", &value),
+        ];
+        let parameters =
+            [("WIDTH", u64::from(*width)), ("DEPTH", *depth), ("ADDRESS_BITS", circuit[*address].width.into())];
+        let lines = self.instance(Module::Memory, name, &parameters, &ports);
+        self.block(*section, axis.as_slice()).logic.extend(lines);
+    }
+
+    fn register(&mut self, id: RegisterId) {
+        let (circuit, stage) = (self.circuit, self.schedule.of_state(State::Register(id)));
+        let Register { section, width, axes, start, enable, next, on_allocate, .. } = &circuit[id];
+        let mut cases = Vec::new();
+        if axes.is_empty() {
+            cases.push(("rst".to_owned(), literal(start, *width)));
+        } else if !on_allocate.is_empty() {
+            cases.extend(
+                self.takes(axes[0], stage)
+                    .into_iter()
+                    .zip(on_allocate)
+                    .map(|(takes, &value)| (takes, self.value(value, stage).text)),
+            );
+        }
+        if circuit.constant(*enable).is_none_or(|enable| enable.bit(0)) {
+            cases.push((self.gated(*enable, stage), self.value(*next, stage).text));
+        }
+        let target = self.target(&self.registers[id.0]);
+        let line = |(index, (condition, value)): (usize, &(String, String))| {
+            format!("{}if ({condition}) {target} <= {value};", if index == 0 { "" } else { "else " })
+        };
+        self.block(*section, axes).updates.extend(cases.iter().enumerate().map(line));
+    }
+}

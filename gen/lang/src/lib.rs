@@ -1,0 +1,48 @@
+//! The twinwatch language: from text to a checked [`Spec`].
+//!
+//! A checked spec has no names left to resolve and no sugar. Functions are inlined, lanes are unrolled, and every
+//! expression is a [`Term`] whose range is known.
+
+mod ast;
+mod check;
+mod diagnostic;
+mod hltl;
+mod lex;
+mod parse;
+mod range;
+mod show;
+mod spec;
+mod term;
+
+pub use diagnostic::{Diagnostic, Severity, Span, closest};
+pub use range::{Range, Type};
+pub use spec::*;
+pub use term::*;
+
+/// The longest spec, in bytes.
+pub const MAX_SOURCE_BYTES: usize = 4 << 20;
+/// The widest value, in bits.
+pub const MAX_WIDTH: u32 = 1024;
+/// The most properties in one spec: the flags of a monitor are 64-bit masks.
+pub const MAX_PROPERTIES: usize = 64;
+
+/// Parses and checks a spec.
+pub fn compile(source: &str) -> Result<Spec, Vec<Diagnostic>> {
+    refuse_oversized(source)?;
+    let items = parse::items(source).map_err(|error| vec![error])?;
+    check::spec(source, &items)
+}
+
+/// Parses and checks a formula in the syntax of RVHyper. The spec has one property, called `name`.
+pub fn compile_hltl(source: &str, name: &str) -> Result<Spec, Vec<Diagnostic>> {
+    refuse_oversized(source)?;
+    let items = hltl::items(source, name).map_err(|error| vec![error])?;
+    check::spec(source, &items)
+}
+
+fn refuse_oversized(source: &str) -> Result<(), Vec<Diagnostic>> {
+    if source.len() <= MAX_SOURCE_BYTES {
+        return Ok(());
+    }
+    Err(vec![Diagnostic::unplaced(format!("the spec has {} bytes, and the limit is {MAX_SOURCE_BYTES}", source.len()))])
+}

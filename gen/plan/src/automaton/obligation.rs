@@ -1,0 +1,175 @@
+//! Obligations, and conjunctions of disjunctions of them.
+
+use std::collections::BTreeMap;
+
+use twinwatch_lang::{Op, TermId, Terms};
+
+use super::{MAX_STATES, TimerKind};
+use crate::logic::{self, Bdd, TooLarge};
+
+/// A formula or its negation, with a role for each of its run variables.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Goal {
+    pub term: TermId,
+    pub negated: bool,
+    /// An index into the compiler's list of ways to give out roles.
+    pub roles: usize,
+}
+
+impl Goal {
+    pub fn with(self, term: TermId) -> Goal {
+        Goal { term, ..self }
+    }
+
+    pub fn opposite(self) -> Goal {
+        Goal { negated: !self.negated, ..self }
+    }
+
+    /// The same goal with no `!` at its top.
+    pub fn bare(self, terms: &Terms) -> Goal {
+        if terms[self.term].op == Op::Not { self.with(terms[self.term].args[0]).opposite().bare(terms) } else { self }
+    }
+
+    /// Whether the goal's own operator fails when the run ends before it is met.
+    pub fn is_strong(self, terms: &Terms) -> bool {
+        matches!(terms[self.term].op, Op::Eventually(_) | Op::Until) != self.negated
+    }
+}
+
+/// The value of a variable or a timer.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Argument {
+    /// A constant that is part of the state.
+    Fixed(TermId),
+    /// A value for a register.
+    Held(TermId),
+}
+
+impl Argument {
+    pub fn term(self) -> TermId {
+        let (Argument::Fixed(term) | Argument::Held(term)) = self;
+        term
+    }
+}
+
+/// How far a bounded operator has got.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Phase {
+    /// Before the near end of its bound.
+    Waiting,
+    /// Between the ends.
+    Within,
+}
+
+/// What must hold from an event on.
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Obligation {
+    pub goal: Goal,
+    /// The values of the variables that the goal needs.
+    pub arguments: Vec<Argument>,
+    /// For a bounded operator that has begun: its phase, and the number of events that it has spent there.
+    pub age: Option<(Phase, Argument)>,
+}
+
+/// The age at which a phase of a bounded operator is over.
+pub fn limit(op: &Op, phase: Phase) -> u64 {
+    match (op, phase) {
+        (Op::Next(count), Phase::Waiting) => *count,
+        (Op::Always(Some(bound)) | Op::Eventually(Some(bound)), Phase::Waiting) => bound.low,
+        (Op::Always(Some(bound)) | Op::Eventually(Some(bound)), Phase::Within) => bound.high - bound.low,
+        _ => 0,
+    }
+}
+
+impl Obligation {
+    pub fn timer_kind(&self, terms: &Terms, alone: bool) -> TimerKind {
+        match self.age {
+            Some((Phase::Within, _)) if self.goal.is_strong(terms) => TimerKind::Deadline,
+            Some((Phase::Within, _)) => TimerKind::Duration,
+            _ => TimerKind::Delay { alone },
+        }
+    }
+
+    /// Whether the two differ only in age, and this one asks more.
+    fn asks_more_than(&self, other: &Obligation, terms: &Terms) -> bool {
+        let (Some((Phase::Within, own)), Some((Phase::Within, others))) = (self.age, other.age) else { return false };
+        // A constant age is fresh, so it is at most any that has been counted.
+        let is_younger = |a: Argument, b: Argument| match (terms.as_int(a.term()), terms.as_int(b.term())) {
+            (Some(a), Some(b)) => a < b,
+            (a, b) => a.is_some() && b.is_none(),
+        };
+        let asks_more = if self.goal.is_strong(terms) { is_younger(others, own) } else { is_younger(own, others) };
+        asks_more && (self.goal, &self.arguments) == (other.goal, &other.arguments)
+    }
+}
+
+/// Obligations of which one must be met, in order. The empty clause cannot be.
+pub type Clause = Vec<Obligation>;
+
+/// What is owed after this event: each clause, if its guard holds now.
+#[derive(Clone, Default)]
+pub struct Owed(pub BTreeMap<Clause, Bdd>);
+
+impl Owed {
+    /// Nothing, provided that `condition` holds.
+    pub fn now(condition: &Bdd) -> Owed {
+        Owed([(Vec::new(), condition.not())].into_iter().filter(|(_, fails)| !fails.is_false()).collect())
+    }
+
+    pub fn later(obligation: Obligation) -> Owed {
+        Owed([(vec![obligation], logic::constant(true))].into())
+    }
+
+    fn add(&mut self, clause: Clause, guard: Bdd) -> Result<(), TooLarge> {
+        if !guard.is_false() {
+            let guard = self.0.get(&clause).map_or(Ok(guard.clone()), |other| logic::or(other, &guard))?;
+            self.0.insert(clause, guard);
+        }
+        if self.0.len() > MAX_STATES { Err(TooLarge) } else { Ok(()) }
+    }
+
+    pub fn and(mut self, other: Owed) -> Result<Owed, TooLarge> {
+        other.0.into_iter().try_for_each(|(clause, guard)| self.add(clause, guard))?;
+        Ok(self)
+    }
+
+    pub fn or(self, other: Owed, terms: &Terms) -> Result<Owed, TooLarge> {
+        if self.0.len() * other.0.len() > 16 * MAX_STATES {
+            return Err(TooLarge);
+        }
+        let mut product = Owed::default();
+        for (left, left_guard) in &self.0 {
+            for (right, right_guard) in &other.0 {
+                let mut all: Clause = left.iter().chain(right).cloned().collect();
+                all.sort();
+                all.dedup();
+                let weakest = all.iter().filter(|one| !all.iter().any(|other| one.asks_more_than(other, terms)));
+                product.add(weakest.cloned().collect(), logic::and(left_guard, right_guard)?)?;
+            }
+        }
+        product.without_implied()
+    }
+
+    /// The same, but only where `condition` holds.
+    pub fn when(self, condition: &Bdd) -> Result<Owed, TooLarge> {
+        let mut owed = Owed::default();
+        self.0.into_iter().try_for_each(|(clause, guard)| owed.add(clause, logic::and(&guard, condition)?))?;
+        Ok(owed)
+    }
+
+    /// Drops each clause that is only ever owed along with a part of itself.
+    pub fn without_implied(self) -> Result<Owed, TooLarge> {
+        let mut kept = Owed::default();
+        for (clause, guard) in &self.0 {
+            let mut parts = self
+                .0
+                .iter()
+                .filter(|(part, _)| part.len() < clause.len() && part.iter().all(|one| clause.contains(one)));
+            let implied = parts.try_fold(logic::constant(false), |any, (_, guard)| logic::or(&any, guard))?;
+            if !logic::implies(guard, &implied) {
+                kept.0.insert(clause.clone(), guard.clone());
+            }
+        }
+        Ok(kept)
+    }
+}

@@ -1,0 +1,403 @@
+//! From formulas to an automaton, by asking of each obligation what it needs now and what it leaves for later.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexMap;
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+use rustc_hash::{FxHashMap, FxHashSet};
+use twinwatch_lang::{Op, Quantifier, Range, Term, TermId, VariableId};
+
+use super::obligation::{Argument, Clause, Goal, Obligation, Owed, Phase, limit};
+use super::*;
+use crate::rewrite::Rewrite;
+
+/// A bound up to this costs no more in states than in a counter.
+const SHORT_BOUND: u64 = 3;
+/// The most registers of one state. More are the sign of a disjunction that grows without end.
+const MAX_REGISTERS: usize = 12;
+/// A quantifier over at most this many values can be written out.
+const SMALL_DOMAIN: u32 = 256;
+
+type Values = BTreeMap<VariableId, Argument>;
+
+pub struct Progress<'c, 'a> {
+    pub compiler: &'c mut Compiler<'a>,
+    /// The bounded operators whose ages are states, and not registers.
+    pub unrolled: &'c FxHashSet<TermId>,
+    /// Whether an obligation that could be put off for ever was met.
+    pub has_liveness: bool,
+    expanded: FxHashMap<(Goal, Vec<Argument>), Owed>,
+}
+
+impl<'c, 'a> Progress<'c, 'a> {
+    pub fn new(compiler: &'c mut Compiler<'a>, unrolled: &'c FxHashSet<TermId>) -> Self {
+        Progress { compiler, unrolled, has_liveness: false, expanded: FxHashMap::default() }
+    }
+
+    fn terms(&mut self) -> &mut Terms {
+        &mut self.compiler.spec.terms
+    }
+
+    /// The automaton for the conjunction of `goals`, or for their disjunction, with at most `budget` states.
+    pub fn automaton(&mut self, goals: &[Goal], conjunction: bool, budget: usize) -> Result<Automaton, Refusal> {
+        let mut start: Clause = goals
+            .iter()
+            .map(|goal| Obligation { goal: goal.bare(self.terms()), arguments: Vec::new(), age: None })
+            .collect();
+        start.sort();
+        let conjoined = conjunction && start.len() > 1;
+        // A conjunction is no clause, so it cannot be met again: it gets a key that no clause has.
+        let mut states = IndexMap::from([((start.clone(), conjoined), self.state(&start, Vec::new(), Vec::new()))]);
+        let mut done = 0;
+        while let Some(((clause, conjoined), _)) = states.get_index(done) {
+            let (clause, conjoined) = (clause.clone(), *conjoined);
+            let mut owed = Owed::now(&logic::constant(conjoined));
+            for obligation in &clause {
+                let (goal, terms) = (obligation.goal, &self.compiler.spec.terms);
+                let unbounded =
+                    matches!(terms[goal.term].op, Op::Always(None) | Op::Eventually(None) | Op::Until | Op::WeakUntil);
+                self.has_liveness |= unbounded && goal.is_strong(terms);
+                let more = self.resume(obligation)?;
+                owed = self.join(owed, more, conjoined)?;
+            }
+            for (clause, guard) in owed.without_implied()?.0 {
+                let (to, values) = if clause.is_empty() {
+                    (None, Vec::new())
+                } else {
+                    let (clause, registers, timers, values) = self.with_registers(clause)?;
+                    let entry = states.entry((clause, false));
+                    let (index, clause) = (entry.index(), entry.key().0.clone());
+                    entry.or_insert_with(|| self.state(&clause, registers, timers));
+                    (Some(index), values)
+                };
+                states[done].edges.push(Edge { guard, to, values });
+            }
+            done += 1;
+            if states.len() > budget {
+                return Err(Refusal::Budget);
+            }
+        }
+        Ok(Automaton { states: states.into_values().collect() })
+    }
+
+    fn state(&mut self, clause: &Clause, registers: Vec<VariableId>, timers: Vec<Timer>) -> State {
+        let labels: Vec<String> = clause.iter().map(|obligation| self.compiler.describe(obligation)).collect();
+        State { registers, timers, ..State::plain(labels.join("\n"), Vec::new()) }
+    }
+
+    /// A clause with a register in the place of each value that it holds; the registers; their timers; their values.
+    fn with_registers(
+        &mut self,
+        mut clause: Clause,
+    ) -> Result<(Clause, Vec<VariableId>, Vec<Timer>, Vec<TermId>), Refusal> {
+        let mut held: IndexMap<(bool, TermId), (String, Range)> = IndexMap::new();
+        let mut timers = Vec::new();
+        for obligation in &clause {
+            for (variable, argument) in
+                self.compiler.needed(obligation.goal.term).into_iter().zip(&obligation.arguments)
+            {
+                let declared = &self.compiler.spec.variables[variable.0];
+                if let Argument::Held(value) = argument {
+                    held.entry((false, *value)).or_insert_with(|| (declared.name.clone(), declared.range.clone()));
+                }
+            }
+            if let Some((phase, Argument::Held(age))) = obligation.age {
+                let (terms, operator) = (&self.compiler.spec.terms, obligation.goal.term);
+                let (limit, entry) = (limit(&terms[operator].op, phase), held.entry((true, age)));
+                timers.push(Timer {
+                    register: entry.index(),
+                    kind: obligation.timer_kind(terms, clause.len() == 1),
+                    limit,
+                    operator,
+                });
+                let (_, range) = entry.or_insert_with(|| ("age".to_owned(), Range::new(0, 0)));
+                *range = range.union(&Range::new(0, limit));
+            }
+        }
+        if held.len() > MAX_REGISTERS {
+            let timer = timers.iter().min_by_key(|timer| timer.limit).filter(|_| 2 * timers.len() >= held.len());
+            return Err(timer.map_or(Refusal::Unbounded, |timer| Refusal::Unroll(timer.operator)));
+        }
+        let registers: Vec<(VariableId, TermId)> = held
+            .values()
+            .enumerate()
+            .map(|(index, (name, range))| self.compiler.register(index, name, range))
+            .collect();
+        for obligation in &mut clause {
+            let data = obligation.arguments.iter_mut().map(|argument| (false, argument));
+            for (is_timer, argument) in data.chain(obligation.age.as_mut().map(|(_, age)| (true, age))) {
+                if let Argument::Held(value) = argument {
+                    *value = registers[held.get_index_of(&(is_timer, *value)).expect("it was entered above")].1;
+                }
+            }
+        }
+        clause.sort();
+        Ok((
+            clause,
+            registers.iter().map(|&(variable, _)| variable).collect(),
+            timers,
+            held.keys().map(|&(_, value)| value).collect(),
+        ))
+    }
+
+    fn join(&mut self, a: Owed, b: Owed, conjunction: bool) -> Result<Owed, Refusal> {
+        Ok(if conjunction { a.and(b)? } else { a.or(b, self.terms())? })
+    }
+
+    fn resume(&mut self, obligation: &Obligation) -> Result<Owed, Refusal> {
+        let values =
+            self.compiler.needed(obligation.goal.term).into_iter().zip(obligation.arguments.iter().copied()).collect();
+        match obligation.age {
+            Some((phase, age)) => self.bounded(obligation.goal, &values, phase, age.term()),
+            None => self.expand(obligation.goal, &values),
+        }
+    }
+
+    /// A term of the present, as it reads in this goal.
+    fn concrete(&mut self, goal: Goal, values: &Values) -> TermId {
+        let term = self.compiler.cast(goal);
+        self.terms().with_values(term, |variable| values.get(&variable).map(|value| value.term()))
+    }
+
+    fn condition(&mut self, goal: Goal, values: &Values) -> Result<Bdd, Refusal> {
+        let term = self.concrete(goal, values);
+        let holds = self.compiler.bdd(term)?;
+        Ok(if goal.negated { holds.not() } else { holds })
+    }
+
+    fn arguments(&mut self, goal: Goal, values: &Values) -> Vec<Argument> {
+        self.compiler.needed(goal.term).iter().map(|variable| values[variable]).collect()
+    }
+
+    fn expand(&mut self, goal: Goal, values: &Values) -> Result<Owed, Refusal> {
+        let key = (goal, self.arguments(goal, values));
+        if let Some(owed) = self.expanded.get(&key) {
+            return Ok(owed.clone());
+        }
+        self.compiler.spend()?;
+        let owed = self.unfold(goal, values)?;
+        self.expanded.insert(key, owed.clone());
+        Ok(owed)
+    }
+
+    fn both(&mut self, goals: [Goal; 2], values: &Values, conjunction: bool) -> Result<Owed, Refusal> {
+        let (first, second) = (self.expand(goals[0], values)?, self.expand(goals[1], values)?);
+        self.join(first, second, conjunction)
+    }
+
+    fn unfold(&mut self, goal: Goal, values: &Values) -> Result<Owed, Refusal> {
+        if !self.terms().facts(goal.term).future {
+            return Ok(Owed::now(&self.condition(goal, values)?));
+        }
+        let Term { op, args } = self.terms()[goal.term].clone();
+        let arg = |index: usize| goal.with(args[index]);
+        match op {
+            Op::Not => self.expand(arg(0).opposite(), values),
+            Op::And | Op::Or => self.both([arg(0), arg(1)], values, (op == Op::And) != goal.negated),
+            Op::Implies => self.both([arg(0).opposite(), arg(1)], values, goal.negated),
+            Op::Iff => {
+                let left = Goal { negated: false, ..arg(0) };
+                let forwards = self.both([left.opposite(), arg(1)], values, false)?;
+                Ok(forwards.and(self.both([left, arg(1).opposite()], values, false)?)?)
+            }
+            Op::If => {
+                let condition = self.condition(Goal { negated: false, ..arg(0) }, values)?;
+                Ok(self
+                    .expand(arg(1), values)?
+                    .when(&condition)?
+                    .and(self.expand(arg(2), values)?.when(&condition.not())?)?)
+            }
+            Op::Always(None) | Op::Eventually(None) => {
+                let (now, later) = (self.expand(arg(0), values)?, self.again(goal, values)?);
+                self.join(now, later, (op == Op::Always(None)) != goal.negated)
+            }
+            Op::Until | Op::WeakUntil => {
+                let (kept, later, reached) =
+                    (self.expand(arg(0), values)?, self.again(goal, values)?, self.expand(arg(1), values)?);
+                let waiting = self.join(kept, later, !goal.negated)?;
+                self.join(reached, waiting, goal.negated)
+            }
+            Op::Next(_) | Op::Always(_) | Op::Eventually(_) => {
+                let zero = self.terms().int(0);
+                self.bounded(goal, values, Phase::Waiting, zero)
+            }
+            Op::Freeze(variable) => self.binding(goal, goal.term, &[variable], &args, values),
+            Op::Fixpoint(fixpoint) => {
+                self.has_liveness |= fixpoint.greatest == goal.negated;
+                self.binding(goal, goal.term, &fixpoint.parameters, &args, values)
+            }
+            Op::Recur(number) => {
+                let fixpoint = self.compiler.fixpoints[&number];
+                let parameters = self.terms()[fixpoint].op.binds().to_vec();
+                self.binding(goal, fixpoint, &parameters, &args, values)
+            }
+            Op::Quantified(quantifier, variable) => {
+                self.quantified(arg(0), variable, (quantifier == Quantifier::Forall) != goal.negated, values)
+            }
+            _ => unreachable!("{op:?} cannot have an operand of the future"),
+        }
+    }
+
+    /// The body of `binder`, with `variables` set to what `arguments` are now.
+    fn binding(
+        &mut self,
+        goal: Goal,
+        binder: TermId,
+        variables: &[VariableId],
+        arguments: &[TermId],
+        values: &Values,
+    ) -> Result<Owed, Refusal> {
+        let mut inner = values.clone();
+        for (&variable, &argument) in variables.iter().zip(arguments) {
+            inner.insert(variable, Argument::Held(self.concrete(goal.with(argument), values)));
+        }
+        let body = *self.terms()[binder].args.last().expect("a binder has a body");
+        self.expand(goal.with(body), &inner)
+    }
+
+    fn quantified(
+        &mut self,
+        body: Goal,
+        variable: VariableId,
+        universal: bool,
+        values: &Values,
+    ) -> Result<Owed, Refusal> {
+        let range = self.compiler.spec.variables[variable.0].range.clone();
+        let count = range.count().to_u32().filter(|&count| count <= SMALL_DOMAIN).ok_or(Refusal::Unbounded)?;
+        let (mut owed, mut inner) = (Owed::now(&logic::constant(universal)), values.clone());
+        for offset in 0..count {
+            inner.insert(variable, Argument::Fixed(self.terms().int(&range.low + offset)));
+            let instance = self.expand(body, &inner)?;
+            owed = self.join(owed, instance, universal)?;
+        }
+        Ok(owed)
+    }
+
+    /// An unbounded operator, again at the next event.
+    fn again(&mut self, goal: Goal, values: &Values) -> Result<Owed, Refusal> {
+        let strong = goal.is_strong(self.terms());
+        self.later(goal, values, None, strong)
+    }
+
+    fn later(
+        &mut self,
+        goal: Goal,
+        values: &Values,
+        age: Option<(Phase, Argument)>,
+        strong: bool,
+    ) -> Result<Owed, Refusal> {
+        let goal = goal.bare(self.terms());
+        let ends = self.compiler.ends(goal)?;
+        let constant = if ends.is_true() { Some(!strong) } else { self.compiler.constant(goal)? };
+        if let Some(value) = constant {
+            return Ok(Owed::now(&logic::constant(value)));
+        }
+        let owed = Owed::later(Obligation { goal, arguments: self.arguments(goal, values), age });
+        Ok(if strong { owed.and(Owed::now(&ends.not()))? } else { owed })
+    }
+
+    /// A bounded operator that has spent `age` events in `phase`.
+    fn bounded(&mut self, goal: Goal, values: &Values, phase: Phase, age: TermId) -> Result<Owed, Refusal> {
+        let Term { op, args } = self.terms()[goal.term].clone();
+        let (zero, last) = (self.terms().int(0), self.terms().int(limit(&op, phase)));
+        let over = self.terms().make(Op::Equal, &[age, last]);
+        let (over, strong) = (self.compiler.bdd(over)?, goal.is_strong(self.terms()));
+        let mut going_on = Owed::default();
+        if !over.is_true() {
+            let older = self.terms().plus(age, &BigInt::from(1));
+            going_on = self.bounded_later(goal, values, phase, older)?.when(&over.not())?;
+        }
+        match phase {
+            Phase::Waiting if over.is_false() => Ok(going_on),
+            Phase::Waiting => Ok(going_on.and(self.bounded(goal, values, Phase::Within, zero)?.when(&over)?)?),
+            Phase::Within => {
+                let rest = if strong { going_on.and(Owed::now(&over.not()))? } else { going_on };
+                let now = self.expand(goal.with(args[0]), values)?;
+                self.join(now, rest, !strong)
+            }
+        }
+    }
+
+    fn bounded_later(&mut self, goal: Goal, values: &Values, phase: Phase, age: TermId) -> Result<Owed, Refusal> {
+        let Term { op, args } = self.terms()[goal.term].clone();
+        let (last, strong) = (limit(&op, phase), goal.is_strong(self.terms()));
+        if self.terms().as_int(age) == Some(&last.into()) {
+            let zero = self.terms().int(0);
+            return match phase {
+                Phase::Waiting => self.bounded_later(goal, values, Phase::Within, zero),
+                Phase::Within => self.later(goal.with(args[0]), values, None, strong),
+            };
+        }
+        let fixed = last <= SHORT_BOUND || self.unrolled.contains(&goal.term);
+        self.later(goal, values, Some((phase, if fixed { Argument::Fixed(age) } else { Argument::Held(age) })), strong)
+    }
+}
+
+impl Compiler<'_> {
+    /// The variables whose values a formula needs: its free ones, and those of the fixpoints that it goes back to.
+    pub(super) fn needed(&mut self, term: TermId) -> Vec<VariableId> {
+        if let Some(needed) = self.needs.get(&term) {
+            return needed.clone();
+        }
+        let terms = &self.spec.terms;
+        let mut needed: BTreeSet<VariableId> = terms.facts(term).variables.iter().copied().collect();
+        if !self.fixpoints.is_empty() && terms.facts(term).future {
+            let inside = terms.under(term);
+            let outer = |&inner: &TermId| match terms[inner].op {
+                Op::Recur(number) => {
+                    Some(self.fixpoints[&number]).filter(|fixpoint| inside.binary_search(fixpoint).is_err())
+                }
+                _ => None,
+            };
+            for fixpoint in inside.iter().filter_map(outer).collect::<BTreeSet<TermId>>() {
+                needed.extend(self.needed(fixpoint));
+            }
+        }
+        self.needs.entry(term).or_insert(needed.into_iter().collect()).clone()
+    }
+
+    /// The value of a goal that no event can change. Only a stream is sure to have a next event.
+    fn constant(&mut self, goal: Goal) -> Result<Option<bool>, Refusal> {
+        if !self.is_stream() {
+            return Ok(None);
+        }
+        Ok(self.constant_term(goal.term)?.map(|value| value != goal.negated))
+    }
+
+    fn constant_term(&mut self, term: TermId) -> Result<Option<bool>, Refusal> {
+        if let Some(&value) = self.constants.get(&term) {
+            return Ok(value);
+        }
+        let Term { op, args } = self.spec.terms[term].clone();
+        let value = if self.spec.terms.facts(term).future {
+            let first = if op.binds().is_empty() { 0 } else { args.len() - 1 };
+            let operands = if matches!(op, Op::Recur(_)) { &[] } else { &args[first..] };
+            let operands: Vec<Option<bool>> =
+                operands.iter().map(|&arg| self.constant_term(arg)).collect::<Result<_, _>>()?;
+            let either = |a: Option<bool>, b: Option<bool>| {
+                if a == Some(true) || b == Some(true) { Some(true) } else { a.and(b) }
+            };
+            let not = |a: Option<bool>| a.map(|a| !a);
+            match (op, operands.as_slice()) {
+                (Op::Not, &[a]) => not(a),
+                (Op::Or, &[a, b]) => either(a, b),
+                (Op::And, &[a, b]) => not(either(not(a), not(b))),
+                (Op::Implies, &[a, b]) => either(not(a), b),
+                (Op::Iff, &[a, b]) => a.zip(b).map(|(a, b)| a == b),
+                (Op::If, &[condition, a, b]) => {
+                    condition.map_or(a.filter(|_| a == b), |condition| if condition { a } else { b })
+                }
+                (Op::Always(None), &[a]) => a.filter(|a| !a),
+                (Op::Until, &[_, b]) => b,
+                (Op::WeakUntil, &[a, b]) => b.filter(|&b| b || a == Some(false)),
+                (_, &[a]) => a,
+                _ => None,
+            }
+        } else {
+            self.bdd(term)?.as_bool()
+        };
+        self.constants.insert(term, value);
+        Ok(value)
+    }
+}

@@ -1,0 +1,101 @@
+//! How a property is monitored, in words for `check` and for the headers of generated code.
+
+use crate::Reason;
+
+/// How a property is monitored.
+#[derive(Clone, Debug, Default)]
+pub struct Explanation {
+    /// Whether it can be violated.
+    pub can_be_violated: bool,
+    /// Whether it can be satisfied.
+    pub can_be_satisfied: bool,
+    /// Its stores.
+    pub stores: Vec<Store>,
+    /// When it would be incomplete.
+    pub limits: Vec<(Reason, String)>,
+    /// What the relation between two runs is like, if there is one and it could be analysed.
+    pub relation: Option<Relation>,
+    /// Anything else worth knowing.
+    pub notes: Vec<String>,
+    /// Its automata.
+    pub automata: Vec<Drawing>,
+}
+
+/// A place where a property remembers.
+#[derive(Clone, Debug)]
+pub struct Store {
+    /// What kind it is.
+    pub kind: StoreKind,
+    /// What it holds.
+    pub holds: String,
+}
+
+/// The kinds of store, cheapest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum StoreKind {
+    /// A fixed set of registers.
+    Registers,
+    /// A table with an entry for every key.
+    DirectTable,
+    /// A table with room for some of the keys.
+    HashedTable,
+    /// A table of the beginnings of runs.
+    Tree,
+    /// Slots that are all compared with each event.
+    Pool,
+}
+
+impl StoreKind {
+    /// What `check` calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            StoreKind::Registers => "registers",
+            StoreKind::DirectTable => "direct table",
+            StoreKind::HashedTable => "hashed table",
+            StoreKind::Tree => "tree",
+            StoreKind::Pool => "pool",
+        }
+    }
+}
+
+/// What a formula over two runs is like as a relation. `false` means that it could not be shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Relation {
+    /// No run fails with itself, so that comparison is dropped.
+    pub reflexive: bool,
+    /// The order of the two does not matter, so one of the two comparisons is dropped.
+    pub symmetric: bool,
+    /// Together with symmetry, this lets one run stand for all.
+    pub transitive: bool,
+}
+
+/// An automaton, ready to be drawn.
+#[derive(Clone, Debug)]
+pub struct Drawing {
+    /// What it watches.
+    pub title: String,
+    /// What its one final state means.
+    pub verdict: String,
+    /// What each state stands for. The first is the initial one.
+    pub states: Vec<String>,
+    /// From a state, to a state or the final one, with a label.
+    pub edges: Vec<(usize, Option<usize>, String)>,
+}
+
+impl Explanation {
+    pub(crate) fn store(&mut self, kind: StoreKind, holds: impl Into<String>) {
+        self.stores.push(Store { kind, holds: holds.into() });
+    }
+
+    pub(crate) fn limit(&mut self, reason: Reason, when: impl Into<String>) {
+        let limit = (reason, when.into());
+        if !self.limits.contains(&limit) {
+            self.limits.push(limit);
+        }
+    }
+}
+
+/// `count` and a noun, in the plural unless there is one.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

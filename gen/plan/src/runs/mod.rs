@@ -1,0 +1,297 @@
+//! Properties over runs. `exists` is the mirror of `forall`, so every store looks for one thing: a bad tuple.
+
+mod clash;
+mod cut;
+mod event_pool;
+mod keyed;
+mod relation;
+mod run_pool;
+mod shelf;
+mod strategy;
+mod tree;
+mod tuples;
+
+use twinwatch_circuit::{Node, OutputId};
+use twinwatch_lang::{Diagnostic, Op, OverRuns, Property, Quantifier, SignalId, Span, TermId, Type};
+
+pub use cut::Cut;
+use strategy::{Redundancy, Store, Strategy, Tuples};
+
+use crate::automaton::{Automaton, Keeping};
+use crate::logic::Logic;
+use crate::lower::{Clock, Frame, Lowering};
+use crate::rewrite::Rewrite;
+use crate::verdict::Findings;
+use crate::{Explanation, Planned, Reading, Reason, RunWitness, StoreKind, Target, counted};
+
+/// The most tuples of slots that a pool compares with each event.
+const MAX_TUPLES: u128 = 1 << 16;
+/// The most events that a pool stores in all.
+const MAX_STORED_EVENTS: u128 = 1 << 26;
+
+/// A formula that every tuple of runs must satisfy.
+#[derive(Clone)]
+struct Job {
+    formula: TermId,
+    variables: usize,
+    cut: Cut,
+    capacity: Option<u64>,
+    length: Option<u64>,
+    window: Option<u64>,
+    /// What a witness says of the open run: its first and last event, and then its values.
+    witness: Vec<Node>,
+}
+
+/// What the stores find at this event.
+#[derive(Default)]
+struct Search {
+    /// Whether a tuple is bad, and if so the witness of each stored run in it.
+    hits: Vec<(Node, Vec<Vec<Node>>)>,
+    gaps: Vec<(Reason, Node)>,
+    explanation: Explanation,
+}
+
+impl Lowering {
+    pub fn over_runs(&mut self, property: &Property, over: &OverRuns) -> Planned<Findings> {
+        let cut = self.cut(over.runs, property.reset);
+        self.set_end_of_run(cut.last);
+        let universal = over.quantifier == Quantifier::Forall;
+        let formula = if universal { over.formula } else { self.spec.terms.not(over.formula) };
+        let shown = if cut.is_single_event() { self.signals_read(formula) } else { Vec::new() };
+        let values = shown.iter().map(|&(signal, ty)| {
+            let value = self.signal(signal);
+            let value = self.convert(value, ty);
+            self.packed(value)
+        });
+        let witness = values.collect::<Vec<Node>>();
+        let witness = [&[cut.started, self.now], &witness[..]].concat();
+        let Property { capacity, length, window, .. } = *property;
+        let job = Job { formula, variables: over.variables.len(), cut, capacity, length, window, witness };
+        let search = self.search(&job, self.place(property, over.formula))?;
+
+        let mut findings = Findings::new(self.b.bit(false));
+        let found = self.b.some(search.hits.iter().map(|&(hit, _)| hit));
+        *if universal { &mut findings.violated } else { &mut findings.satisfied } = found;
+        findings.runs = self.witnesses(&job, &search, &shown);
+        (findings.gaps, findings.explanation) = (search.gaps, search.explanation);
+        let can_decide = !self.b.is_zero(found);
+        (findings.explanation.can_be_violated, findings.explanation.can_be_satisfied) =
+            (can_decide && universal, can_decide && !universal);
+        if !can_decide {
+            findings.explanation.notes.push(format!("it is always {universal}"));
+        }
+
+        // A run that is missed takes nothing from what the others prove, unless runs are counted or can be forgotten.
+        let runs_stand_alone = cut.is_single_event() && window.is_none();
+        if runs_stand_alone { &mut findings.gaps } else { &mut findings.stops }
+            .push((Reason::UnknownValue, cut.unsure));
+        findings.stops.extend([(Reason::UnknownValue, cut.unsure_of_reset), (Reason::Overlap, cut.overlap)]);
+        let declaration = &self.spec.runs[over.runs];
+        let mut read = [declaration.when, declaration.unless, Some(formula)].into_iter().flatten();
+        findings.survives_loss =
+            runs_stand_alone && property.reset.is_none() && !read.any(|term| self.has_history(term));
+        if !self.b.is_zero(cut.overlap) {
+            findings
+                .explanation
+                .limit(Reason::Overlap, format!("a run of `{}` starts inside another", declaration.name));
+        }
+        if self.on_host() {
+            findings.exercised = self.enough_runs(&job);
+            findings.run_count = cut.count;
+            findings.premise_met = self.premise(property, over, &job);
+        }
+        Ok(findings)
+    }
+
+    /// The signals that a formula reads, in the order of their declaration.
+    fn signals_read(&self, formula: TermId) -> Vec<(SignalId, Type)> {
+        let terms = &self.spec.terms;
+        let signals = terms.under(formula).into_iter().filter_map(|term| match terms[term].op {
+            Op::Of(_, signal) => Some(signal),
+            _ => None,
+        });
+        signals
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .map(|signal| (signal, self.spec.signals[signal.0].ty))
+            .collect()
+    }
+
+    fn search(&mut self, job: &Job, span: Span) -> Planned<Search> {
+        let strategy = self.strategy(job, Logic::default()).or_else(|_| self.strategy(job, Logic::coarse()));
+        let Strategy { alone, store, relation, pair } = strategy.map_err(|refusal| refusal.at(span))?;
+        let networks = if let Store::Pool(tuples) = &store { &tuples.networks[..] } else { &[] };
+        let mut states =
+            networks.iter().chain([&alone]).flat_map(|network| network.parts()).flat_map(|part| &part.automaton.states);
+        if states.any(|state| state.keeping == Keeping::Many) {
+            return Err(Diagnostic::error(
+                span,
+                "no fixed monitor can hold a `freeze` that repeats under a run quantifier",
+            )
+            .label("each tuple of runs would have to keep any number of values")
+            .help("freeze once, outside `always` and `until`, or keep the value in a `reg` and read it as `a.name`"));
+        }
+
+        let mut search = Search::default();
+        let (clock, mut frame) = (Clock { step: job.cut.step, first: job.cut.first, axes: &[] }, self.frame());
+        let outcome = self.network("alone_", &alone, clock, job.cut.last, &mut frame, true);
+        if alone.can_fail() {
+            search.hits.push((self.b.and(job.cut.step, outcome.fails), Vec::new()));
+            search.gaps.push((Reason::UnknownValue, self.b.and(job.cut.step, outcome.unsure)));
+        }
+        match &store {
+            Store::None => search.explanation.store(StoreKind::Registers, "nothing of earlier runs"),
+            Store::Tables(clashes) => self.keyed(job, clashes, &mut search),
+            Store::Tree(levels) => self.tree(job, levels, &mut search),
+            Store::Pool(tuples) => self.pool(job, tuples, span, &mut search)?,
+        }
+        search.explanation.relation = relation;
+        if !job.cut.is_single_event() {
+            let automata = &mut search.explanation.automata;
+            automata.extend(alone.drawings(&self.spec, "a run with itself"));
+            automata.extend(
+                networks.iter().flat_map(|network| network.drawings(&self.spec, "the new run with stored ones")),
+            );
+            automata.extend(
+                pair.filter(|_| matches!(store, Store::Tree(_)))
+                    .map(|pair| pair.drawing(&self.spec, "two runs", "false")),
+            );
+        }
+        Ok(search)
+    }
+
+    fn pool(&mut self, job: &Job, tuples: &Tuples, span: Span, search: &mut Search) -> Planned<()> {
+        let single = job.cut.is_single_event();
+        let one_is_enough = matches!(tuples.redundancy, Redundancy::AllButOne) && !single;
+        let size = match job.window {
+            Some(window) => window + u64::from(!single),
+            None if one_is_enough => 1 + u64::from(job.cut.length.is_none() || job.cut.can_be_abandoned),
+            None => job.capacity.unwrap_or(tuples::DEFAULT_RUNS),
+        };
+        let (count, length) =
+            (u128::from(size).saturating_pow(job.variables as u32 - 1), job.lengths(&self.spec.terms).0);
+        let excess = match u128::from(size) * u128::from(length) {
+            _ if count > MAX_TUPLES => {
+                Some(format!("compare each event with {count} tuples of stored runs, and the limit is {MAX_TUPLES}"))
+            }
+            events if events > MAX_STORED_EVENTS => {
+                Some(format!("store {events} events, and the limit is {MAX_STORED_EVENTS}"))
+            }
+            _ => None,
+        };
+        if let Some(excess) = excess {
+            return Err(Diagnostic::error(span, format!("this monitor would {excess}"))
+                .label(format!(
+                    "{} at once, in a pool of {}",
+                    counted(job.variables as u64, "run"),
+                    counted(size, "slot")
+                ))
+                .help("lower `capacity`, `window` or `length`, or compare fewer runs"));
+        }
+        let slots = if job.window.is_some() || one_is_enough { size } else { self.sized(size) };
+        if single {
+            self.event_pool(job, tuples, slots, search)
+        } else {
+            self.run_pool(job, tuples, slots, search)
+        }
+
+        let runs = match (job.window, &tuples.redundancy) {
+            (Some(window), _) => format!("the last {}", counted(window, "run")),
+            _ if one_is_enough => "one run, which stands for all".to_owned(),
+            (_, Redundancy::None) => counted(size, "run"),
+            (_, Redundancy::Duplicates) => format!("{}, without duplicates", counted(size, "run")),
+            _ => format!("{}, without duplicate and dominated ones", counted(size, "run")),
+        };
+        let events = if single { String::new() } else { format!("; {} of each", counted(length, "event")) };
+        search.explanation.store(StoreKind::Pool, runs + &events);
+        if job.window.is_none() && !one_is_enough {
+            search.explanation.limit(Reason::Capacity, format!("more than {} must be kept", counted(size, "run")));
+        }
+        Ok(())
+    }
+
+    /// Whether an automaton has surely not gone bad so far.
+    fn never_bad(&mut self, name: &str, automaton: &Automaton<TermId>, clock: Clock, frame: &mut Frame) -> Node {
+        let step = self.automaton(&format!("{name}_"), automaton, clock, frame);
+        let may_be_bad = self.b.or(step.bad, step.unsure);
+        let ever = self.ever(&format!("not_{name}"), clock, may_be_bad);
+        self.b.not(ever)
+    }
+
+    /// Memories for the witness of the open run, and what they hold at `address`.
+    fn log(&mut self, name: &str, job: &Job, address: Node, depth: u64, write: Node) -> Vec<Node> {
+        let mut logged = rustc_hash::FxHashMap::default();
+        let mut column = |(index, &word): (usize, &Node)| {
+            *logged.entry(word).or_insert_with(|| {
+                let subject = ["first", "last"].get(index).unwrap_or(&"value");
+                let (memory, old) =
+                    self.b.memory(&format!("{name}_{subject}"), self.b.width(word), depth, address, None);
+                self.b.write(memory, write, word);
+                old
+            })
+        };
+        job.witness.iter().enumerate().map(&mut column).collect()
+    }
+
+    /// One witness for each variable: the stored runs of the bad tuple, and the open run for the rest.
+    fn witnesses(&mut self, job: &Job, search: &Search, shown: &[(SignalId, Type)]) -> Vec<RunWitness<Node>> {
+        let mut witness = |role: usize| {
+            let mut candidates =
+                search.hits.iter().map(|(hit, stored)| (*hit, stored.get(role).unwrap_or(&job.witness)));
+            let mut words = candidates.next().map_or(&job.witness, |(_, words)| words).clone();
+            for (hit, other) in candidates {
+                words.iter_mut().zip(other).for_each(|(word, &other)| *word = self.b.mux(hit, other, *word));
+            }
+            let reading = |(&(signal, ty), &at): (&(SignalId, Type), &Node)| Reading {
+                name: self.spec.signals[signal.0].name.clone(),
+                ty,
+                at,
+            };
+            RunWitness { first: words[0], last: words[1], values: shown.iter().zip(&words[2..]).map(reading).collect() }
+        };
+        (0..job.variables).map(&mut witness).collect()
+    }
+
+    /// Whether this event begins a run that has something to be compared with.
+    fn enough_runs(&mut self, job: &Job) -> Node {
+        let begins = self.b.and(job.cut.step, job.cut.first);
+        if job.variables == 1 {
+            return begins;
+        }
+        let (register, has_run) = self.b.register("has_run", 1, 0u32, &[]);
+        let changes = self.b.or(begins, job.cut.reset);
+        self.b.drive(register, changes, begins);
+        self.b.and(begins, has_run)
+    }
+
+    /// For a formula `P -> ...` with `P` about first events: a second monitor, which looks for two runs that meet `P`.
+    fn premise(&mut self, property: &Property, over: &OverRuns, job: &Job) -> Option<OutputId> {
+        let terms = &mut self.spec.terms;
+        let is_implication =
+            over.quantifier == Quantifier::Forall && job.variables == 2 && terms[over.formula].op == Op::Implies;
+        let premise =
+            is_implication.then(|| terms[over.formula].args[0]).filter(|&premise| !terms.facts(premise).future)?;
+        let (unmet, same) = (terms.not(premise), terms.leaf(Op::SameRun(0, 1), Type::BOOL.range(), Span::default()));
+        let (formula, always) = (terms.or(same, unmet), self.b.bit(true));
+        let cut = Cut {
+            step: self.b.and(job.cut.step, job.cut.first),
+            first: always,
+            last: always,
+            length: Some(1),
+            ..job.cut
+        };
+        let job = Job { formula, cut, capacity: None, witness: vec![self.now; 2], ..job.clone() };
+
+        let section = self.b.section(&format!("{}_premise", property.name));
+        let (outer, target) = (self.b.enter(section), std::mem::replace(&mut self.options.target, Target::Host));
+        let output = self.search(&job, property.span).ok().map(|search| {
+            let found = self.b.some(search.hits.iter().map(|&(hit, _)| hit));
+            let (met, _) = self.sticky("met", found);
+            self.detail(met, "two runs met the premise")
+        });
+        self.b.section_mut(section).settled_by.extend(output);
+        self.b.enter(outer);
+        self.options.target = target;
+        output
+    }
+}

@@ -1,0 +1,136 @@
+//! Tables: which kind a key gets, the shape and the hash of the hashed kind, and the cells that go with a key.
+
+use twinwatch_circuit::{MemoryId, Node, Port, RegisterId, TableKind, WAYS};
+
+use crate::lower::Lowering;
+use crate::{StoreKind, Target};
+
+/// The `capacity` of a table or a tree unless the spec gives one.
+pub const DEFAULT_KEYS: u64 = 256;
+/// A key of at most this many bits has a slot of its own whatever the capacity.
+const WIDEST_DIRECT_KEY: u32 = 12;
+/// Above this capacity a half-full table would overflow more often than once in a thousand tries.
+const LARGEST_HALF_FULL: u64 = 1024;
+
+/// One event's use of a table.
+pub struct Access {
+    pub look: Node,
+    /// Whether to add the key if it is new. Never set unless `look` is.
+    pub insert: Node,
+    /// The parts of the key. With none, the table has one entry, in registers.
+    pub key: Vec<Node>,
+    /// What to hash in place of the key. Equal keys must come with equal values of it.
+    pub digest: Option<Node>,
+    pub clear: Node,
+}
+
+/// A table's answer.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub kind: StoreKind,
+    pub found: Node,
+    pub refused: Node,
+    /// The slot of the key, and the number of slots.
+    pub slot: Option<(Node, u64)>,
+}
+
+/// A word for each key.
+#[derive(Clone, Copy)]
+pub enum Column {
+    Register(RegisterId),
+    Memory(MemoryId),
+}
+
+/// The number of bits of a bucket's number in a hashed table for `capacity` keys.
+fn bucket_bits(capacity: u64) -> u32 {
+    let slots = capacity * if capacity <= LARGEST_HALF_FULL { 2 } else { 4 };
+    slots.div_ceil(2 * WAYS).next_power_of_two().ilog2().max(1)
+}
+
+impl Lowering {
+    /// The number of slots of a hashed table.
+    pub fn hashed_slots(&self, capacity: u64) -> u64 {
+        self.sized((2 * WAYS) << bucket_bits(capacity))
+    }
+
+    pub fn table(&mut self, name: &str, capacity: u64, access: Access) -> Entry {
+        let Access { look, insert, key, digest, clear } = access;
+        if key.is_empty() {
+            let (register, occupied) = self.b.register(&format!("{name}_used"), 1, 0u32, &[]);
+            let (enable, next) = (self.b.or(insert, clear), self.b.not(clear));
+            self.b.drive(register, enable, next);
+            return Entry {
+                kind: StoreKind::Registers,
+                found: self.b.and(look, occupied),
+                refused: self.b.bit(false),
+                slot: None,
+            };
+        }
+        let key = self.b.concat(&key);
+        let (key, width) = (self.b.name(key, &format!("{name}_key")), self.b.width(key));
+        let direct = digest.is_none() && width <= WIDEST_DIRECT_KEY.max(capacity.ilog2());
+        let mut operands = vec![look, insert, key];
+        let kind = if self.options.target == Target::Host && (width > WIDEST_DIRECT_KEY || !direct) {
+            TableKind::Growing
+        } else if direct {
+            TableKind::Direct
+        } else {
+            let bucket_bits = bucket_bits(capacity);
+            for bank in 0..2 {
+                let bucket = self.bucket(digest.unwrap_or(key), bucket_bits, bank);
+                operands.push(self.b.name(bucket, &format!("{name}_bucket{bank}")));
+            }
+            TableKind::Hashed { bucket_bits }
+        };
+        let lookup = self.b.table(name, kind, &operands, clear);
+        let slots = self.b.tables[self.b.tables.len() - 1].slots();
+        Entry {
+            kind: if direct { StoreKind::DirectTable } else { StoreKind::HashedTable },
+            found: self.b.port(lookup, Port::Found, 0),
+            refused: self.b.port(lookup, Port::Refused, 0),
+            slot: Some((self.b.port(lookup, Port::Slot, 0), slots)),
+        }
+    }
+
+    /// The remainder of `word`, read as a polynomial over GF(2), by `x^bits + x^tap + 1`, with a tap for each bank.
+    ///
+    /// Any `bits` neighbouring bits of the key reach all buckets, which spreads counting and strided keys evenly.
+    /// Squaring the trinomial doubles its exponents, so a long key is halved with two shifts and two exclusive ors.
+    fn bucket(&mut self, mut word: Node, bits: u32, bank: u32) -> Node {
+        let tap = (bank + 1) % bits;
+        while self.b.width(word) > bits {
+            let width = self.b.width(word);
+            let reduced = |scale: u32| (bits * scale).max(width - (bits - tap) * scale);
+            let scales = (0..).map(|power| 1 << power).take_while(|scale| bits * scale < width);
+            let scale = scales.min_by_key(|&scale| reduced(scale)).unwrap_or(1);
+            let (low, high) =
+                (self.b.slice(word, 0, bits * scale), self.b.slice(word, bits * scale, width - bits * scale));
+            let (low, high) = (self.b.resize(low, reduced(scale)), self.b.resize(high, reduced(scale)));
+            let tapped = self.b.shift_left_by(high, tap * scale);
+            let high = if tap == 0 { high } else { self.b.xor(high, tapped) };
+            word = self.b.xor(low, high);
+        }
+        self.b.resize(word, bits)
+    }
+
+    /// A new column, and what it holds for this event's key. That is anything until it has been written.
+    pub fn column(&mut self, entry: Entry, name: &str, width: u32) -> (Column, Node) {
+        match entry.slot {
+            Some((slot, slots)) => {
+                let (memory, old) = self.b.memory(name, width, slots, slot, None);
+                (Column::Memory(memory), old)
+            }
+            None => {
+                let (register, old) = self.b.register(name, width, 0u32, &[]);
+                (Column::Register(register), old)
+            }
+        }
+    }
+
+    pub fn write_column(&mut self, column: Column, write: Node, value: Node) {
+        match column {
+            Column::Register(register) => self.b.drive(register, write, value),
+            Column::Memory(memory) => self.b.write(memory, write, value),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Register automata: every branch, one by one.
+
+use std::collections::BTreeSet;
+
+use num_bigint::BigInt;
+use twinwatch_lang::{Automaton, Target};
+
+use crate::Verdict;
+use crate::formula::{Bindings, Scene};
+
+/// The verdict that some branch reaches on the events of `scene`.
+pub fn verdict(scene: &Scene, automaton: &Automaton) -> Option<Verdict> {
+    let start: Vec<BigInt> = automaton.registers.iter().map(|(_, start)| start.clone()).collect();
+    let initial = (0..automaton.states.len()).filter(|&state| automaton.states[state].initial);
+    let mut branches: BTreeSet<(usize, Vec<BigInt>)> = initial.map(|state| (state, start.clone())).collect();
+    let transitions = automaton.states.iter().flat_map(|state| &state.transitions);
+    let terms: Vec<_> = transitions
+        .flat_map(|transition| transition.assignments.iter().filter_map(|&(_, value)| value).chain([transition.guard]))
+        .collect();
+    let guesses =
+        |register| -> BTreeSet<BigInt> { terms.iter().flat_map(|&term| scene.domain(register, term)).collect() };
+    for position in 0..scene.events.len() {
+        for (state, values) in std::mem::take(&mut branches) {
+            let mut bindings = Bindings::default();
+            bindings.values.extend(
+                automaton.registers.iter().map(|&(register, _)| register).zip(values.iter().cloned().map(Some)),
+            );
+            for transition in automaton.states[state]
+                .transitions
+                .iter()
+                .filter(|transition| scene.truth(transition.guard, position, &bindings) == Some(true))
+            {
+                let target = match transition.target {
+                    Target::Violated => return Some(Verdict::Violated),
+                    Target::Satisfied => return Some(Verdict::Satisfied),
+                    Target::State(target) => target,
+                };
+                let mut outcomes = vec![Vec::new()];
+                for (&(register, _), old) in automaton.registers.iter().zip(&values) {
+                    let choices = match transition.assignments.iter().find(|&&(assigned, _)| assigned == register) {
+                        None => BTreeSet::from([old.clone()]),
+                        Some(&(_, Some(value))) => scene.value(value, position, &bindings).into_iter().collect(),
+                        Some((_, None)) => guesses(register),
+                    };
+                    outcomes = outcomes
+                        .iter()
+                        .flat_map(|so_far| {
+                            choices.iter().map(move |choice| [&so_far[..], std::slice::from_ref(choice)].concat())
+                        })
+                        .collect();
+                }
+                branches.extend(outcomes.into_iter().map(|values| (target, values)));
+            }
+        }
+    }
+    None
+}

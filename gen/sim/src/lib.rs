@@ -1,0 +1,145 @@
+//! The host simulator. It runs any circuit, with fixed stores or growing ones, and knows nothing of properties.
+
+mod machine;
+mod program;
+mod store;
+
+use num_bigint::BigUint;
+use twinwatch_circuit::{Circuit, Flag, Node, Op, OutputId, Role, SectionId};
+
+use machine::Machine;
+use program::{Place, Program};
+
+/// The three masks, indexed by [`Flag`].
+pub type Flags = [u64; 3];
+
+/// What an event does to the stores.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Activity {
+    /// A table already holds the key.
+    pub repeated_key: bool,
+    /// A table is accessed at the slot or bucket that the event before used.
+    pub same_address: bool,
+    /// A store takes a new entry.
+    pub new_entry: bool,
+    /// A store has no room for a new entry.
+    pub overflow: bool,
+    /// A store that held something forgets it all.
+    pub cleared: bool,
+}
+
+/// A running monitor.
+#[derive(Clone)]
+pub struct Simulator<'a> {
+    circuit: &'a Circuit,
+    program: std::rc::Rc<Program>,
+    machine: Machine,
+    /// The sections that the evaluated event runs.
+    awake: Vec<SectionId>,
+}
+
+impl<'a> Simulator<'a> {
+    /// A monitor that has seen no event.
+    pub fn new(circuit: &'a Circuit) -> Self {
+        let program = Program::compile(circuit);
+        Self { circuit, machine: Machine::new(circuit, &program), program: program.into(), awake: Vec::new() }
+    }
+
+    /// Sets an input for the next events, from words with the least significant first. Surplus bits are ignored.
+    #[inline]
+    pub fn set_input(&mut self, input: usize, words: &[u64]) {
+        self.machine.load(self.program.inputs[input], words);
+    }
+
+    /// Takes one event.
+    pub fn step(&mut self) {
+        self.evaluate();
+        self.commit();
+    }
+
+    /// Works out what the inputs would do as the next event, and changes nothing.
+    pub fn evaluate(&mut self) {
+        self.awake.clear();
+        for (index, section) in self.program.sections.iter().enumerate() {
+            if section.settled_by.iter().all(|place| self.machine.values[place.at] == 0) {
+                self.machine.evaluate(section);
+                self.awake.push(SectionId(index));
+            }
+        }
+    }
+
+    /// Takes the event that was evaluated last.
+    pub fn commit(&mut self) {
+        // The shared section goes last, since the others read its registers.
+        for section in self.awake.iter().rev() {
+            self.machine.commit(&self.program.sections[section.0]);
+        }
+    }
+
+    /// The flags as they would be after the event that was evaluated last.
+    pub fn next_flags(&self) -> Flags {
+        self.masks(|register| {
+            let definition = &self.circuit[register];
+            let value = |node| self.machine.values[self.program.place(node).at];
+            let taken = self.awake.contains(&definition.section) && value(definition.enable) != 0;
+            if taken { value(definition.next) } else { self.machine.values[self.program.registers[register.0].at] }
+        })
+    }
+
+    /// What the event that was evaluated last does to the stores. Ask before it is committed.
+    pub fn activity(&self) -> Activity {
+        let mut activity = Activity::default();
+        for section in &self.awake {
+            self.machine.observe(&self.program.sections[section.0], &mut activity);
+        }
+        activity
+    }
+
+    /// Tells the monitor that events were missed.
+    pub fn lost(&mut self) {
+        self.machine.interrupt(&self.program.on_loss);
+    }
+
+    /// Tells the monitor that another capture begins.
+    pub fn restart(&mut self) {
+        self.machine.interrupt(&self.program.on_restart);
+    }
+
+    /// The flags.
+    pub fn flags(&self) -> Flags {
+        self.masks(|register| self.machine.values[self.program.registers[register.0].at])
+    }
+
+    fn masks(&self, bit: impl Fn(twinwatch_circuit::RegisterId) -> u64) -> Flags {
+        let mut flags = [0; Flag::ALL.len()];
+        for output in &self.circuit.outputs {
+            if let Role::Flag(flag, property) = output.role {
+                flags[flag as usize] |= bit(output.register) << property;
+            }
+        }
+        flags
+    }
+
+    /// The value that a node with no axes had at the event that was evaluated last.
+    pub fn value(&self, node: Node) -> &[u64] {
+        &self.machine.values[self.program.place(node).range()]
+    }
+
+    /// The value of an output.
+    pub fn output(&self, output: OutputId) -> BigUint {
+        self.machine.big(self.program.registers[self.circuit[output].register.0])
+    }
+}
+
+/// Words, least significant first, as one number.
+pub fn from_words(words: &[u64]) -> BigUint {
+    BigUint::new(words.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]).collect())
+}
+
+/// A pure operator on words of any width.
+#[derive(Clone)]
+struct Wide {
+    op: Op,
+    args: Vec<Place>,
+    result: Place,
+}

@@ -1,0 +1,302 @@
+//! The state of a running monitor, and the interpreter of its program.
+
+use num_bigint::BigUint;
+use twinwatch_circuit::{AxisId, Circuit, Port};
+
+use crate::program::*;
+use crate::store::{Cells, Keys, Probe, Slots, tuple_index};
+use crate::{Activity, Wide, from_words};
+
+/// A register of a pool, and the values that the evaluated event gives it.
+#[derive(Clone, Default)]
+struct Field {
+    words: usize,
+    cells: Cells,
+    /// For each change, the index of the cell and then its words.
+    staged: Vec<u64>,
+}
+
+/// A memory: one set of cells, or one for each slot of a pool.
+#[derive(Clone, Default)]
+struct Bank {
+    slots: Vec<Cells>,
+    marked: Vec<u64>,
+}
+
+#[derive(Clone)]
+struct Table {
+    keys: Keys,
+    occupied: bool,
+    /// The key or first bucket that the event before used.
+    last_address: Option<u64>,
+}
+
+#[derive(Clone)]
+pub struct Machine {
+    pub values: Vec<u64>,
+    fields: Vec<Field>,
+    memories: Vec<Bank>,
+    tables: Vec<Table>,
+    pools: Vec<Slots>,
+    scratch: Vec<u64>,
+}
+
+impl Machine {
+    pub fn new(circuit: &Circuit, program: &Program) -> Machine {
+        let table = |table: &twinwatch_circuit::Table| Table {
+            keys: Keys::new(table.kind, table.key_width),
+            occupied: false,
+            last_address: None,
+        };
+        Machine {
+            values: program.initial.clone(),
+            fields: program.registers.iter().map(|place| Field { words: place.words(), ..Field::default() }).collect(),
+            memories: vec![Bank::default(); circuit.memories.len()],
+            tables: circuit.tables.iter().map(table).collect(),
+            pools: circuit.pools.iter().map(|pool| Slots { capacity: pool.slots, ..Slots::default() }).collect(),
+            scratch: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn load(&mut self, place: Place, words: &[u64]) {
+        for (index, word) in self.values[place.range()].iter_mut().enumerate() {
+            *word = words.get(index).copied().unwrap_or(0);
+        }
+        self.values[place.range().end - 1] &= place.mask();
+    }
+
+    pub fn big(&self, place: Place) -> BigUint {
+        from_words(&self.values[place.range()])
+    }
+
+    fn is_set(&self, place: Place) -> bool {
+        self.values[place.at] != 0
+    }
+
+    pub fn run(&mut self, instructions: &[Instruction]) {
+        for instruction in instructions {
+            match *instruction {
+                Instruction::Narrow { op, result, a, b, extra, mask } => {
+                    let values = &mut self.values;
+                    let (a, b) = (values[a as usize], values[b as usize]);
+                    values[result as usize] = mask
+                        & match op {
+                            Narrow::And => a & b,
+                            Narrow::Or => a | b,
+                            Narrow::Xor => a ^ b,
+                            Narrow::Not => !a,
+                            Narrow::Add => a.wrapping_add(b),
+                            Narrow::Sub => a.wrapping_sub(b),
+                            Narrow::Mul => a.wrapping_mul(b),
+                            Narrow::Div => a / b,
+                            Narrow::Rem => a % b,
+                            Narrow::ShiftRight => a.unbounded_shr(b as u32),
+                            Narrow::Equal => u64::from(a == b),
+                            Narrow::Less => u64::from(a < b),
+                            Narrow::Mux => std::hint::select_unpredictable(a != 0, b, values[extra as usize]),
+                            Narrow::Slice => a >> extra,
+                            Narrow::Join => a << extra | b,
+                            Narrow::SignExtend => ((a << (64 - extra)) as i64 >> (64 - extra)) as u64,
+                            Narrow::Popcount => a.count_ones().into(),
+                        };
+                }
+                Instruction::Other(ref other) => self.other(other),
+            }
+        }
+    }
+
+    /// Runs a loop's body in each live slot, until `visit` returns true.
+    fn each(&mut self, each: &Loop, mut visit: impl FnMut(&mut Self, u64) -> bool) -> bool {
+        (0..self.pools[each.pool.0].live.len()).any(|index| {
+            let slot = self.pools[each.pool.0].live[index];
+            self.values[Program::cursor(each.axis)] = slot;
+            self.run(&each.body);
+            visit(self, slot)
+        })
+    }
+
+    fn tuple(&self, axes: &[AxisId]) -> usize {
+        tuple_index(axes.iter().map(|&axis| self.values[Program::cursor(axis)]))
+    }
+
+    fn other(&mut self, instruction: &Other) {
+        match instruction {
+            Other::Wide(Wide { op, args, result }) => {
+                let values: Vec<BigUint> = args.iter().map(|&arg| self.big(arg)).collect();
+                let operands: Vec<_> = values.iter().zip(args).map(|(value, arg)| (value, arg.width)).collect();
+                let value = op.evaluate(&operands, result.width).expect("only pure operators are wide");
+                self.load(*result, &value.to_u64_digits());
+            }
+            Other::Field { register, axes, result } => {
+                let index = self.tuple(axes);
+                self.fields[register.0].cells.read(index, &mut self.values[result.range()]);
+            }
+            Other::Read { memory, axis, address, result } => {
+                let (slot, address) = (self.tuple(axis.as_slice()), self.values[address.at] as usize);
+                let cells = self.memories[memory.0].slots.get(slot);
+                cells.unwrap_or(&Cells::default()).read(address, &mut self.values[result.range()]);
+            }
+            Other::Lookup(lookup) => self.look_up(lookup),
+            Other::Allocate(allocate) => self.allocate(allocate),
+            Other::Search { each, when, condition, value, result } => {
+                if self.is_set(*when) && self.each(each, |machine, _| machine.is_set(*condition)) {
+                    self.values.copy_within(value.range(), result.at);
+                } else {
+                    self.values[result.range()].fill(0);
+                }
+            }
+            Other::Update { each, enable, inner } => {
+                if self.is_set(*enable) {
+                    self.each(each, |machine, _| {
+                        machine.run(inner);
+                        false
+                    });
+                }
+            }
+            Other::Stage { register, axes, next } => {
+                let index = self.tuple(axes) as u64;
+                let staged = &mut self.fields[register.0].staged;
+                staged.push(index);
+                staged.extend(&self.values[next.range()]);
+            }
+            Other::Mark { each, memory, write } => {
+                self.memories[memory.0].marked.clear();
+                self.each(each, |machine, slot| {
+                    if machine.is_set(*write) {
+                        machine.memories[memory.0].marked.push(slot);
+                    }
+                    false
+                });
+            }
+        }
+    }
+
+    fn answer(&mut self, at: usize, found: bool, refused: bool, slot: u64) {
+        self.values[at..at + ANSWER_WORDS].copy_from_slice(&[found.into(), refused.into(), slot]);
+    }
+
+    fn look_up(&mut self, Lookup { table, access, answers, .. }: &Lookup) {
+        if !self.is_set(access[0]) {
+            return self.answer(*answers, false, false, 0);
+        }
+        match self.tables[table.0].keys.probe(&self.values[access[2].range()], |bank| self.values[access[3 + bank].at])
+        {
+            Probe::Found(slot) => self.answer(*answers, true, false, slot),
+            Probe::Vacant(slot) => self.answer(*answers, false, false, slot),
+            Probe::Full => self.answer(*answers, false, self.is_set(access[1]), 0),
+        }
+    }
+
+    fn allocate(&mut self, Allocate { each, keep, requests, answers }: &Allocate) {
+        let slots = &mut self.pools[each.pool.0];
+        slots.kept.clear();
+        slots.granted.clear();
+        slots.refused = false;
+        self.each(each, |machine, slot| {
+            if machine.is_set(*keep) {
+                machine.pools[each.pool.0].kept.push(slot);
+            }
+            false
+        });
+        for (request, &wanted) in requests.iter().enumerate() {
+            let wanted = self.is_set(wanted);
+            let slot = if wanted { self.pools[each.pool.0].grant(request) } else { None };
+            self.answer(answers + request * ANSWER_WORDS, false, wanted && slot.is_none(), slot.unwrap_or(0));
+        }
+    }
+
+    fn port(&self, lookup: &Lookup, port: Port) -> u64 {
+        self.values[lookup.answers + port as usize]
+    }
+
+    fn inserts(&self, lookup: &Lookup) -> bool {
+        let asked = self.is_set(lookup.access[0]) && self.is_set(lookup.access[1]);
+        asked && self.port(lookup, Port::Found) | self.port(lookup, Port::Refused) == 0
+    }
+
+    fn address(&self, lookup: &Lookup) -> Option<u64> {
+        self.is_set(lookup.access[0]).then(|| self.values[lookup.access.get(3).unwrap_or(&lookup.access[2]).at])
+    }
+
+    /// Forgets the changes that an earlier evaluation staged and nobody took.
+    pub fn evaluate(&mut self, section: &SectionProgram) {
+        section.fields.iter().for_each(|(register, ..)| self.fields[register.0].staged.clear());
+        self.run(&section.evaluate);
+    }
+
+    pub fn commit(&mut self, section: &SectionProgram) {
+        for lookup in &section.lookups {
+            let (inserts, slot, address) = (self.inserts(lookup), self.port(lookup, Port::Slot), self.address(lookup));
+            let table = &mut self.tables[lookup.table.0];
+            table.last_address = address;
+            if inserts {
+                table.keys.insert(&self.values[lookup.access[2].range()], slot);
+                table.occupied = true;
+            }
+            if self.values[lookup.clear.at] != 0 && std::mem::take(&mut table.occupied) {
+                table.keys.clear();
+            }
+        }
+        section.writes.iter().for_each(|write| self.write(write));
+        for (register, pool, on_allocate) in &section.fields {
+            let Field { words, cells, staged } = &mut self.fields[register.0];
+            staged.chunks(1 + *words).for_each(|change| cells.write(change[0] as usize, &change[1..]));
+            for &(request, slot) in self.pools[pool.0].granted.iter().filter(|_| !on_allocate.is_empty()) {
+                cells.write(slot as usize, &self.values[on_allocate[request].range()]);
+            }
+        }
+        section.pools.iter().for_each(|pool| self.pools[pool.0].commit());
+        self.assign(&section.assignments);
+    }
+
+    fn write(&mut self, Write { memory, pool, address, write, value }: &Write) {
+        let Bank { slots, marked } = &mut self.memories[memory.0];
+        let mut write_slot = |slot: u64| {
+            slots.resize(slots.len().max(slot as usize + 1), Cells::default());
+            slots[slot as usize].write(self.values[address.at] as usize, &self.values[value.range()]);
+        };
+        match pool {
+            Some(pool) => marked
+                .iter()
+                .chain(self.pools[pool.0].granted.iter().map(|(_, slot)| slot))
+                .for_each(|&slot| write_slot(slot)),
+            None if self.values[write.at] != 0 => write_slot(0),
+            None => {}
+        }
+    }
+
+    /// Sets registers all at once: a next value may be another register's old one.
+    fn assign(&mut self, assignments: &[Assignment]) {
+        self.scratch.clear();
+        for Assignment { register, enable, next } in assignments {
+            if self.is_set(*enable) {
+                for (to, from) in register.range().zip(next.range()) {
+                    self.scratch.extend([to as u64, self.values[from]]);
+                }
+            }
+        }
+        self.scratch.chunks_exact(2).for_each(|change| self.values[change[0] as usize] = change[1]);
+    }
+
+    pub fn interrupt(&mut self, interruption: &SectionProgram) {
+        self.run(&interruption.evaluate);
+        self.assign(&interruption.assignments);
+    }
+
+    pub fn observe(&self, section: &SectionProgram, activity: &mut Activity) {
+        for lookup in &section.lookups {
+            let table = &self.tables[lookup.table.0];
+            activity.repeated_key |= self.port(lookup, Port::Found) != 0;
+            activity.same_address |= table.last_address.is_some() && table.last_address == self.address(lookup);
+            activity.new_entry |= self.inserts(lookup);
+            activity.overflow |= self.port(lookup, Port::Refused) != 0;
+            activity.cleared |= table.occupied && self.is_set(lookup.clear);
+        }
+        for slots in section.pools.iter().map(|pool| &self.pools[pool.0]) {
+            activity.new_entry |= !slots.granted.is_empty();
+            activity.overflow |= slots.refused;
+            activity.cleared |= slots.kept.is_empty() && slots.granted.is_empty() && !slots.live.is_empty();
+        }
+    }
+}
