@@ -25,6 +25,14 @@ impl Circuit {
         owners
     }
 
+    /// For each node, how many times a step reads it.
+    pub fn readers(&self) -> Vec<usize> {
+        let (owners, mut readers) = (self.owners(), vec![0; self.nodes.len()]);
+        let operands = self.all_nodes().filter(|node| owners[node.0].is_some()).flat_map(|node| self[node].args.clone());
+        operands.chain(self.all_state().flat_map(|state| self.drivers(state))).for_each(|node| readers[node.0] += 1);
+        readers
+    }
+
     /// The nodes that a loop over `axis` evaluates to get `roots`, inside loops over `outer`; operands first.
     pub fn loop_body(&self, roots: &[Node], outer: &[AxisId], axis: AxisId) -> Vec<Node> {
         let mut nodes = self.cone(roots, |node| !self[node].axes.iter().all(|own| outer.contains(own)));

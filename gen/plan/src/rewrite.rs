@@ -99,7 +99,12 @@ impl Rewrite for Terms {
             };
             replaced.insert(leaf, renamed);
         }
-        self.substitute(a, &mut replaced)
+        let renamed = self.substitute(a, &mut replaced);
+        // Two variables in one role can leave a term that cancels itself.
+        let cancels = |term: &TermId| matches!(self[*term].op, Op::Sub | Op::BitXor) && self[*term].args[0] == self[*term].args[1];
+        let cancelled: Vec<TermId> = self.under(renamed).into_iter().filter(cancels).collect();
+        let zero = self.int(0);
+        self.substitute(renamed, &mut cancelled.into_iter().map(|term| (term, zero)).collect())
     }
 
     fn local(&mut self, a: TermId) -> TermId {

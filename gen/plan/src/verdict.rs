@@ -64,6 +64,7 @@ impl Lowering {
         for term in assumptions {
             let assumption = self.condition(term, true);
             let broken = self.b.not(assumption.holds);
+ self.b.name(broken, "assumption_fails");
             findings.stops.extend([(Reason::Assumption, broken), (Reason::UnknownValue, assumption.unsure)]);
             findings.explanation.limit(Reason::Assumption, format!("`{}` fails", self.spec.show(term, &[])));
             findings.survives_loss = false;
@@ -87,10 +88,12 @@ impl Lowering {
             silenced = stop;
         }
         let silenced = self.b.or(silenced, stop);
+ self.b.name(silenced, "silenced");
 
         let mut verdicts = Vec::new();
         for (flag, found) in [(Flag::Violated, findings.violated), (Flag::Satisfied, findings.satisfied)] {
             if !self.b.is_zero(found) {
+                self.b.name(found, &format!("looks_{}", flag.name()));
                 verdicts.push((flag, found, self.b.register(flag.name(), 1, 0u32, &[])));
             }
         }
@@ -156,7 +159,7 @@ impl Lowering {
         self.b.on_loss(register, after_loss.1);
         let codes: Vec<String> =
             Reason::ALL[..5].iter().map(|&reason| format!("{} {}", reason as u32, reason.name())).collect();
-        (self.detail(register, format!("why incomplete: {}", codes.join(", "))), rises)
+        (self.detail(register, format!("why it is incomplete: {}", codes.join(", "))), rises)
     }
 
     fn run_witness(&mut self, index: usize, run: &RunWitness<Node>, deciding: Node) -> RunWitness<OutputId> {
@@ -191,7 +194,7 @@ impl Lowering {
 /// What generated code says above a property: its text, its stores and its limits.
 fn comment(property: &Property, explanation: &Explanation) -> Vec<String> {
     let quoted = property.text.lines().map(|line| format!("| {line}"));
-    let stores = explanation.stores.iter().map(|store| format!("Kept in {}: {}.", store.kind.name(), store.holds));
+    let stores = explanation.stores.iter().map(|store| format!("Store ({}): {}.", store.kind.name(), store.holds));
     let limits = explanation.limits.iter().map(|(reason, when)| format!("Incomplete ({}) if {when}.", reason.name()));
     quoted.chain(stores).chain(limits).collect()
 }

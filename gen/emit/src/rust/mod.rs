@@ -105,7 +105,7 @@ pub fn generate(circuit: &Circuit, stem: &str) -> Crate {
     );
     let details: Vec<_> = circuit.details().collect();
     let witness = fields(details.iter().map(|&(id, comment, signed)| {
-        (circuit[id].name.as_str(), circuit[id].width, signed, format!("This is {comment}."))
+        (circuit[id].name.as_str(), circuit[id].width, signed, format!("{}{}.", comment[..1].to_uppercase(), &comment[1..]))
     }));
 
     let core = circuit.needed_by(|output| matches!(output.role, Role::Flag(..)));

@@ -6,7 +6,6 @@ use twinwatch_hdl::Module;
 
 use super::range;
 use super::writer::{Net, Writer};
-use crate::names::operation_name;
 
 /// A longer expression gets a wire of its own.
 const LONGEST_OPERAND: usize = 60;
@@ -53,14 +52,7 @@ impl Writer<'_> {
     }
 
     fn base_name(&self, node: Node) -> String {
-        let circuit = self.circuit;
-        match (&circuit[node].name, &circuit[node].op) {
-            (Some(name), _) => name.clone(),
-            (_, Op::Input(input)) => circuit.inputs[*input].name.clone(),
-            (_, Op::Live(axis)) => format!("{}_live", circuit[circuit[*axis].pool].name),
-            (_, Op::Port(port, _)) => format!("{}_{port:?}", self.base_name(circuit[node].args[0])).to_lowercase(),
-            (_, op) => op.state(circuit).map_or(operation_name(op), |state| circuit.label(state).0).to_owned(),
-        }
+        self.node_names[node.0].clone()
     }
 
     /// A wire for a node in its own stage, which the caller drives.
@@ -75,7 +67,11 @@ impl Writer<'_> {
     /// A node's value in a stage.
     pub fn value(&mut self, node: Node, stage: u32) -> Expression {
         let own = self.schedule.of(node);
-        let Operation { op, name, width, .. } = &self.circuit[node];
+        let Operation { op, args, name, width, .. } = &self.circuit[node];
+        if *op == Op::Not && self.readers[args[0].0] > 1 {
+            // The operand is carried to this stage anyway, or may as well be.
+            return self.compute(node, stage);
+        }
         let is_wiring = matches!(op, Op::Const(_) | Op::Slot(_) | Op::Not | Op::Slice(_) | Op::ZeroExtend);
         let has_net = self.nets.contains_key(&(node, stage))
             || op.state(self.circuit).is_some()

@@ -10,7 +10,7 @@ use twinwatch_hdl::Module;
 
 use super::schedule::Schedule;
 use super::{FIXED_NAMES, KEYWORDS, Port as TopPort, module_prefix, range};
-use crate::names::Names;
+use crate::names::{Names, node_names};
 
 /// Verilator unrolls a generate loop this far by default, so a longer one is written as two.
 const LONGEST_LOOP: u64 = 1024;
@@ -43,6 +43,7 @@ pub struct Writer<'a> {
     pub circuit: &'a Circuit,
     pub schedule: Schedule,
     pub names: Names,
+    pub node_names: Vec<String>,
     pub owners: Vec<Option<SectionId>>,
     /// How many times each node is read.
     pub readers: Vec<usize>,
@@ -69,12 +70,6 @@ impl<'a> Writer<'a> {
             .chain(inputs.iter().map(|input| input.name.as_str()))
             .for_each(|words| names.reserve(words));
         let (schedule, owners) = (Schedule::new(circuit), circuit.owners());
-        let mut readers = vec![0; circuit.nodes.len()];
-        let operands =
-            circuit.all_nodes().filter(|node| owners[node.0].is_some()).flat_map(|node| circuit[node].args.clone());
-        operands
-            .chain(circuit.all_state().flat_map(|state| circuit.drivers(state)))
-            .for_each(|node| readers[node.0] += 1);
         let input_net = |node: Node| match circuit[node].op {
             Op::Input(input) => Some((
                 (node, 0),
@@ -88,8 +83,9 @@ impl<'a> Writer<'a> {
             genvars: (0..circuit.axes.len()).map(|axis| names.fresh(&format!("i{axis}"))).collect(),
             schedule,
             names,
+            node_names: node_names(circuit),
             owners,
-            readers,
+            readers: circuit.readers(),
             nets: circuit.all_nodes().filter_map(input_net).collect(),
             registers: Vec::new(),
             taken: FxHashMap::default(),
@@ -116,7 +112,7 @@ impl<'a> Writer<'a> {
         let net = self.net(wish.0, wish.1, width, axes);
         let bits = u64::from(width) * self.circuit.extent(axes);
         let bits = if axes.is_empty() { range(bits) } else { format!("[{}:0] ", bits - 1) };
-        self.parts[section.0].declarations.push(format!("{kind:4} {bits}{};", net.name));
+        self.parts[section.0].declarations.push(format!("{kind:4} {bits:8}{};", net.name));
         net
     }
 

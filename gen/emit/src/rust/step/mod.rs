@@ -11,7 +11,7 @@ use super::expression::Expression;
 use super::layout::{Layout, private_name, private_names};
 use super::lines::Lines;
 use super::types::{Native, word};
-use crate::names::{Names, operation_name};
+use crate::names::{Names, node_names};
 
 const WITNESS_ONLY: &str = "#[cfg(feature = \"witness\")]";
 
@@ -24,6 +24,7 @@ pub struct Step<'a> {
     owners: Vec<Option<SectionId>>,
     readers: Vec<usize>,
     names: Names,
+    node_names: Vec<String>,
     /// The nodes that have been worked out, in the blocks that are open.
     values: FxHashMap<Node, Expression>,
     /// The names of the answers of each table and pool.
@@ -42,12 +43,7 @@ fn cursor(axis: AxisId) -> String {
 
 impl<'a> Step<'a> {
     pub fn new(circuit: &'a Circuit, core: &'a Needed, layout: &'a Layout, event: &'a [super::Field]) -> Self {
-        let (owners, mut readers, mut names) = (circuit.owners(), vec![0; circuit.nodes.len()], private_names());
-        let operands =
-            circuit.all_nodes().filter(|node| owners[node.0].is_some()).flat_map(|node| circuit[node].args.clone());
-        operands
-            .chain(circuit.all_state().flat_map(|state| circuit.drivers(state)))
-            .for_each(|node| readers[node.0] += 1);
+        let (owners, readers, mut names) = (circuit.owners(), circuit.readers(), private_names());
         (0..circuit.axes.len()).for_each(|axis| names.reserve(&cursor(AxisId(axis))));
         let (values, answers, loops, wide_constants) = Default::default();
         Step {
@@ -58,6 +54,7 @@ impl<'a> Step<'a> {
             owners,
             readers,
             names,
+            node_names: node_names(circuit),
             values,
             answers,
             loops,
@@ -154,14 +151,9 @@ impl<'a> Step<'a> {
     }
 
     fn wish(&self, node: Node) -> String {
-        let circuit = self.circuit;
-        let name = match (&circuit[node].name, &circuit[node].op) {
-            (Some(name), _) => name,
-            (_, Op::Input(input)) => &circuit.inputs[*input].name,
-            (_, op) => op.state(circuit).map_or(operation_name(op), |state| circuit.label(state).0),
-        };
+        let (circuit, name) = (self.circuit, &self.node_names[node.0]);
         let section = &circuit[self.owners[node.0].unwrap_or(SectionId::SHARED)].name;
-        name.strip_prefix(&format!("{section}_")).unwrap_or(name).to_owned()
+        if section.is_empty() { name.clone() } else { name.replace(&format!("{section}_"), "") }
     }
 
     pub fn answer(&self, access: Node, request: usize, field: &str, ty: Native) -> Expression {
