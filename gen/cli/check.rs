@@ -61,6 +61,7 @@ fn explain(property: &PropertyPlan, (bits, bytes): (u64, u64), text: &mut String
     let verdicts = those(&[(explanation.can_be_violated, "violated"), (explanation.can_be_satisfied, "satisfied")]);
     writeln!(text, "property {}", property.name)?;
     writeln!(text, "  verdicts    {}", if verdicts.is_empty() { "none".to_owned() } else { verdicts.join(" or ") })?;
+    explanation.fragment.iter().try_for_each(|fragment| writeln!(text, "  fragment    {fragment}"))?;
     if let Some(relation) = explanation.relation {
         let qualities = those(&[
             (relation.reflexive, "reflexive"),
@@ -89,6 +90,7 @@ fn explain(property: &PropertyPlan, (bits, bytes): (u64, u64), text: &mut String
     Ok(json!({
         "name": property.name,
         "verdicts": verdicts,
+        "fragment": explanation.fragment,
         "relation": explanation.relation.map(|it| json!({ "reflexive": it.reflexive, "symmetric": it.symmetric, "transitive": it.transitive })),
         "stores": explanation.stores.iter().map(|store| json!({ "kind": store.kind.name(), "holds": store.holds })).collect::<Value>(),
         "incomplete": explanation.limits.iter().map(|(reason, when)| json!({ "reason": reason.name(), "if": when })).collect::<Value>(),

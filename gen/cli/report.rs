@@ -29,8 +29,16 @@ struct Finding {
     incomplete: Option<&'static str>,
     incomplete_at: Option<u64>,
     witness: Vec<Run>,
-    #[serde(skip_serializing_if = "Values::is_empty")]
-    values: Values,
+    /// What the deciding instance of an automaton's state stood for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    obligation: Option<String>,
+    /// The signals in which the two runs differ although the model cannot tell them apart.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    indistinguishable: Vec<String>,
+    /// The event from which no verdict is possible.
+    ended_at: Option<u64>,
+    #[serde(skip)]
+    origins: Vec<(String, Vec<String>)>,
     runs: Option<u64>,
     open_run: Option<bool>,
     premise_met: Option<bool>,
@@ -59,6 +67,10 @@ impl Values {
         Values(readings.iter().map(value).collect())
     }
 
+    fn get(&self, name: &str) -> Option<&BigInt> {
+        self.0.iter().find(|(own, _)| own == name)?.1.as_ref()
+    }
+
     fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -80,7 +92,7 @@ impl Serialize for Values {
 impl Display for Values {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let shown = self.0.iter().map(|(name, value)| match value {
-            Some(value) if value.bits() > 16 && *value > BigInt::ZERO => format!("{name} = {value} ({value:#x})"),
+            Some(value) if value.bits() > 8 && *value > BigInt::ZERO => format!("{name} = {value} ({value:#x})"),
             Some(value) => format!("{name} = {value}"),
             None => format!("{name} = unknown"),
         });
@@ -112,9 +124,18 @@ fn advice(source: &Source, property: &Property, reason: Option<Reason>) -> Strin
     }
 }
 
+/// Takes the classes of a model out of a witness. Returns the signals that differ within one class.
+fn indistinguishable(classes: &[(String, Vec<String>)], witness: &mut [Run]) -> Vec<String> {
+    let agree = |name: &str| witness.windows(2).all(|pair| pair[0].values.get(name) == pair[1].values.get(name));
+    let lumped = classes.iter().filter(|(class, _)| agree(class)).flat_map(|(_, signals)| signals);
+    let lumped: std::collections::BTreeSet<String> = lumped.filter(|signal| !agree(signal)).cloned().collect();
+    witness.iter_mut().for_each(|run| run.values.0.retain(|(name, _)| classes.iter().all(|(class, _)| class != name)));
+    lumped.into_iter().collect()
+}
+
 impl Finding {
     fn new(source: &Source, simulator: &Simulator, index: usize) -> Finding {
-        let (property, Readout { event, reason, runs, values, coverage }) =
+        let (property, Readout { event, reason, runs, instance, coverage }) =
             (&source.spec.properties[index], &source.plan.properties[index].readout);
         let number = |output: OutputId| simulator.output(output).iter_u64_digits().next().unwrap_or(0);
         let [violated, satisfied, _] = simulator.flags().map(|mask| mask >> index & 1 == 1);
@@ -122,13 +143,22 @@ impl Finding {
             (violated || satisfied, Reason::ALL.into_iter().find(|&known| known as u64 == number(*reason)));
         let unexercised =
             !decided && reason.is_none() && coverage.as_ref().is_some_and(|coverage| number(coverage.exercised) == 0);
-        let witness = runs.iter().filter(|_| decided).map(|run| Run {
+        let explanation = &source.plan.properties[index].explanation;
+        let instance = instance.as_ref().and_then(|(which, held)| {
+            Some((explanation.obligations.get((number(*which) as usize).checked_sub(1)?)?, held))
+        });
+        let witness = runs.iter().chain(instance.map(|(_, held)| held)).filter(|_| decided).map(|run| Run {
             first: number(run.first),
             last: number(run.last),
             values: Values::read(&run.values, simulator),
         });
         let mut witness: Vec<Run> = witness.collect();
         witness.sort_by_key(|run| run.first);
+        witness
+            .iter_mut()
+            .filter(|_| instance.is_some())
+            .for_each(|held| held.values.0.retain(|(_, value)| value.is_some()));
+        let indistinguishable = indistinguishable(&explanation.classes, &mut witness);
         let counts = coverage.as_ref().and_then(|coverage| coverage.runs);
         Finding {
             name: property.name.clone(),
@@ -146,7 +176,13 @@ impl Finding {
                 .filter(|_| reason.is_some())
                 .map(|coverage| number(coverage.incomplete_at)),
             witness,
-            values: if decided { Values::read(values, simulator) } else { Values::default() },
+            obligation: instance.map(|(label, _)| label.clone()),
+            indistinguishable,
+            ended_at: coverage
+                .as_ref()
+                .filter(|_| !decided && reason.is_none())
+                .and_then(|coverage| number(coverage.ended).checked_sub(1)),
+            origins: explanation.origins.clone(),
             runs: counts.map(|(count, _)| number(count)),
             open_run: counts.map(|(_, open)| number(open) == 1),
             premise_met: coverage.as_ref().and_then(|coverage| coverage.premise_met).map(|met| number(met) == 1),
@@ -185,7 +221,14 @@ impl Report {
             event.map_or(String::new(), |event| format!(" at event {event}{}", self.origin(event)))
         };
         writeln!(f, "{}: {}{}", finding.name, finding.verdict, at(finding.event))?;
-        for (index, run) in finding.witness.iter().enumerate() {
+        if let (Some(obligation), [held]) = (&finding.obligation, &finding.witness[..]) {
+            let sources = finding.origins.iter().filter(|(name, _)| held.values.get(name).is_some());
+            let sources: Vec<String> = sources.map(|(_, values)| format!("`{}`", values.join("` or `"))).collect();
+            let from = if sources.is_empty() { String::new() } else { format!(" from {}", sources.join(" and ")) };
+            writeln!(f, "  {}, taken{from}{}", held.values, at(Some(held.first)))?;
+            writeln!(f, "  open from then{}: {obligation}", at(Some(held.last)).replacen(" at", " to", 1))?;
+        }
+        for (index, run) in finding.witness.iter().enumerate().filter(|_| finding.obligation.is_none()) {
             let events = if run.first == run.last {
                 format!("event {}", run.first)
             } else {
@@ -197,8 +240,16 @@ impl Report {
                 _ => writeln!(f, "  run at {events}{}{values}", self.origin(run.first))?,
             }
         }
-        if !finding.values.is_empty() {
-            writeln!(f, "  {}", finding.values)?;
+        for signal in &finding.indistinguishable {
+            let values: Vec<String> = finding
+                .witness
+                .iter()
+                .filter_map(|run| Some(format!("{signal} = {}", run.values.get(signal)?)))
+                .collect();
+            writeln!(f, "  the model cannot tell {}", values.join(" from "))?;
+        }
+        if finding.ended_at.is_some() {
+            writeln!(f, "  ended{}: no verdict is possible any more", at(finding.ended_at))?;
         }
         if let (Some(reason), Some(advice)) = (finding.incomplete, &finding.advice) {
             writeln!(f, "  incomplete ({reason}){}: {advice}", at(finding.incomplete_at))?;

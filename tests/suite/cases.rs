@@ -8,13 +8,16 @@ use crate::support::*;
 
 fn conforms(case: &Path) {
     let spec = case.join(case.file_name().unwrap()).with_extension("tw");
-    let expected: serde_json::Map<String, Value> = serde_json::from_slice(&std::fs::read(case.join("expected.json")).unwrap()).unwrap();
+    let expected: serde_json::Map<String, Value> =
+        serde_json::from_slice(&std::fs::read(case.join("expected.json")).unwrap()).unwrap();
     let agrees = |report: &Value, trace: &str, on_device: bool| {
         let (found, expected) = (report["properties"].as_array().unwrap(), expected[trace].as_array().unwrap());
         assert_eq!(found.len(), expected.len());
         for (found, expected) in found.iter().zip(expected) {
             // Only the host knows when a capture has ended.
-            for (key, value) in expected.as_object().unwrap().iter().filter(|(_, value)| !(on_device && *value == "unexercised")) {
+            for (key, value) in
+                expected.as_object().unwrap().iter().filter(|(_, value)| !(on_device && *value == "unexercised"))
+            {
                 assert_eq!(&found[key], value, "{key} of {} on {trace}", spec.display());
             }
         }
@@ -23,12 +26,22 @@ fn conforms(case: &Path) {
         for mode in [&[][..], &["--bounded"]] {
             let outcome = Outcome::of(command().arg("run").args([&spec, &case.join(trace)]).arg("--json").args(mode));
             agrees(&outcome.json(), trace, false);
-            let has = |key: &str, test: fn(&Value) -> bool| expected[trace].as_array().unwrap().iter().any(|property| test(&property[key]));
-            outcome.exits(if has("verdict", |verdict| verdict == "violated") { 1 } else { 3 * i32::from(has("incomplete", Value::is_string)) });
+            let has = |key: &str, test: fn(&Value) -> bool| {
+                expected[trace].as_array().unwrap().iter().any(|property| test(&property[key]))
+            };
+            outcome.exits(if has("verdict", |verdict| verdict == "violated") {
+                1
+            } else {
+                3 * i32::from(has("incomplete", Value::is_string))
+            });
         }
     }
     let everywhere = ["--on", "verilator,icarus,native,qemu", "--json"];
-    let report = Outcome::of(command().arg("cosim").arg(&spec).args(expected.keys().map(|trace| case.join(trace))).args(everywhere)).exits(0).json();
+    let report = Outcome::of(
+        command().arg("cosim").arg(&spec).args(expected.keys().map(|trace| case.join(trace))).args(everywhere),
+    )
+    .exits(0)
+    .json();
     assert_eq!(report["targets"].as_array().unwrap().len(), 4);
     expected.keys().enumerate().for_each(|(index, trace)| agrees(&report["traces"][index]["host"], trace, true));
 }
@@ -48,6 +61,16 @@ fn temporal() {
 }
 
 #[test]
+fn data() {
+    family("data");
+}
+
+#[test]
+fn graybox() {
+    family("graybox");
+}
+
+#[test]
 fn lanes() {
     family("lanes");
 }
@@ -64,7 +87,7 @@ fn refusals_say_what_their_first_lines_ask() {
             "forgot_always" => &["first event alone", "`always (", "`initially ("],
             "may_not_fit" => &["can reach 256", "as u8", "min(count + 1, 255)"],
             "nested_guesses" => &["no fixed monitor", "`and` nested with `or`"],
-            "ordered_guess" => &["no fixed monitor"],
+            "ordered_guess" => &["only be compared with `==` and `!=`", "`freeze x = "],
             "recurrence" => &["no finite observation", "eventually[0..=N]"],
             "too_large" => &["1000000000000000 tuples", "the limit is 65536"],
             "unguarded" => &["`X` must stand under a step"],
@@ -72,7 +95,9 @@ fn refusals_say_what_their_first_lines_ask() {
             "which_run" => &["`key` needs a run", "`a.key` or `b.key`"],
             other => panic!("what must the message for {other} say?"),
         };
-        let outcome = phrases.iter().fold(Outcome::of(command().arg("check").arg(&spec)).exits(2), |outcome, phrase| outcome.says(phrase));
+        let outcome = phrases
+            .iter()
+            .fold(Outcome::of(command().arg("check").arg(&spec)).exits(2), |outcome, phrase| outcome.says(phrase));
         assert_eq!((outcome.stderr.matches("error:").count(), outcome.stdout.as_str()), (1, ""), "{}", outcome.stderr);
     }
 }

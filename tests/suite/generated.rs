@@ -12,14 +12,19 @@ pub fn assert_clean(desk: &Desk, name: &str) {
     let lint = desk.tool("verilator", &["--lint-only", "-Wall", &format!("out/{name}.v")]).exits(0);
     assert_eq!(lint.stderr, "");
     let manifest = format!("out/{name}/Cargo.toml");
-    let cargo = |verb: &str, arguments: &[&str]| desk.tool("cargo", &[&[verb, "--manifest-path", &manifest], arguments].concat()).exits(0);
+    let cargo = |verb: &str, arguments: &[&str]| {
+        desk.tool("cargo", &[&[verb, "--manifest-path", &manifest], arguments].concat()).exits(0)
+    };
     cargo("fmt", &["--check"]);
     cargo("clippy", &["--", "-Dwarnings"]);
     cargo("clippy", &["--all-features", "--", "-Dwarnings"]);
     for target in EMBEDDED_TARGETS {
         cargo("build", &["--release", "--all-features", "--target", target]);
         let symbols = desk.tool("nm", &["--undefined-only", &format!("target/{target}/release/lib{name}.rlib")]).stdout;
-        assert!(symbols.contains(".o:") && !["panic", "fail", "alloc"].iter().any(|word| symbols.contains(word)), "{symbols}");
+        assert!(
+            symbols.contains(".o:") && !["panic", "fail", "alloc"].iter().any(|word| symbols.contains(word)),
+            "{symbols}"
+        );
     }
 }
 
@@ -29,7 +34,10 @@ fn random_monitors(family: Family, properties: usize) {
         let mut generator = Generator::new(seed + 1000);
         let (prelude, mut source) = (generator.spec(family, 0), String::new());
         let candidates = (0..).map(|index| generator.property(family, index));
-        let is_accepted = |property: &String| twinwatch_lang::compile(&format!("{prelude}{property}")).is_ok_and(|spec| twinwatch_plan::plan(&spec, Target::Device).is_ok());
+        let is_accepted = |property: &String| {
+            twinwatch_lang::compile(&format!("{prelude}{property}"))
+                .is_ok_and(|spec| twinwatch_plan::plan(&spec, Target::Device).is_ok())
+        };
         source.extend([prelude.clone()].into_iter().chain(candidates.filter(is_accepted).take(properties)));
         eprintln!("seed {seed}:\n{source}");
         let desk = Desk::new().with("random.tw", &source);
@@ -56,4 +64,19 @@ fn random_runs() {
 #[test]
 fn random_streams() {
     random_monitors(Family::Stream, 16);
+}
+
+#[test]
+fn random_data() {
+    random_monitors(Family::Data, 12);
+}
+
+#[test]
+fn random_automata() {
+    random_monitors(Family::Automata, 12);
+}
+
+#[test]
+fn random_models() {
+    random_monitors(Family::Model, 8);
 }

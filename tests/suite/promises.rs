@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use num_bigint::BigInt;
 use twinwatch_lang::{Body, Spec, Type};
-use twinwatch_plan::{Options, Plan, Reason, StoreKind, Target};
+use twinwatch_plan::{Options, Plan, Reason, StoreKind, Stores, Target};
 use twinwatch_reference::{Judgement, Verdict, judge};
 use twinwatch_sim::Simulator;
 
@@ -28,17 +28,25 @@ pub struct Damage {
 }
 
 pub fn monitor(spec: &Spec, plan: &Plan, trace: &Trace, damage: &Damage) -> Said {
-    let (mut simulator, mut said, readout) = (Simulator::new(&plan.circuit), Said::default(), &plan.properties[0].readout);
+    let (mut simulator, mut said, readout) =
+        (Simulator::new(&plan.circuit), Said::default(), &plan.properties[0].readout);
     let delivered: Vec<usize> = (0..trace.len()).filter(|event| !damage.lost.contains(event)).collect();
     for (event, values) in trace.iter().enumerate() {
         for (index, (value, input)) in values.iter().zip(&spec.inputs).enumerate() {
             let known = !damage.unknown.contains(&(event, index));
-            simulator.set_input(index, &if known { Type::unsigned(input.ty.width).wrap(value).to_u64_digits().1 } else { Vec::new() });
+            simulator.set_input(
+                index,
+                &if known { Type::unsigned(input.ty.width).wrap(value).to_u64_digits().1 } else { Vec::new() },
+            );
             if readout.coverage.is_some() {
                 simulator.set_input(spec.inputs.len() + index, &[known.into()]);
             }
         }
-        if damage.lost.contains(&event) { simulator.lost() } else { simulator.step() }
+        if damage.lost.contains(&event) {
+            simulator.lost()
+        } else {
+            simulator.step()
+        }
         let number = |output| usize::try_from(simulator.output(output)).unwrap();
         let [violated, satisfied, incomplete] = simulator.flags().map(|mask| mask & 1 == 1);
         assert!(!(violated && satisfied));
@@ -49,7 +57,8 @@ pub fn monitor(spec: &Spec, plan: &Plan, trace: &Trace, damage: &Damage) -> Said
         if (violated || satisfied) && said.verdict.is_none() {
             said.verdict = Some((if violated { Verdict::Violated } else { Verdict::Satisfied }, event));
             assert_eq!(delivered[number(readout.event)], event);
-            said.witness = readout.runs.iter().map(|run| (delivered[number(run.first)], delivered[number(run.last)])).collect();
+            said.witness =
+                readout.runs.iter().map(|run| (delivered[number(run.first)], delivered[number(run.last)])).collect();
         }
     }
     said
@@ -73,11 +82,16 @@ fn may_be_early(spec: &Spec, trace: &Trace, (verdict, event): (Verdict, usize)) 
 fn assert_exact(spec: &Spec, trace: &Trace, said: &Said, truth: &Judgement) -> bool {
     let decided = truth.verdict.map(|(_, event)| event).or(truth.incomplete.map(|(event, _)| event));
     if let Some(early) = said.verdict.filter(|&(_, event)| decided.is_none_or(|decided| event < decided)) {
-        assert!(truth.verdict.is_none_or(|(verdict, _)| verdict == early.0) && may_be_early(spec, trace, early), "{said:?} is early: {truth:?}");
+        assert!(
+            truth.verdict.is_none_or(|(verdict, _)| verdict == early.0) && may_be_early(spec, trace, early),
+            "{said:?} is early: {truth:?}"
+        );
         return true;
     }
     assert_eq!((said.verdict, said.incomplete), (truth.verdict, truth.incomplete));
-    let is_witness = |tuple: &Vec<(usize, usize)>| tuple.iter().all(|run| said.witness.contains(run)) && said.witness.iter().all(|run| tuple.contains(run));
+    let is_witness = |tuple: &Vec<(usize, usize)>| {
+        tuple.iter().all(|run| said.witness.contains(run)) && said.witness.iter().all(|run| tuple.contains(run))
+    };
     assert!(said.witness.is_empty() || truth.witnesses.iter().any(is_witness), "{said:?} is no witness: {truth:?}");
     false
 }
@@ -85,11 +99,20 @@ fn assert_exact(spec: &Spec, trace: &Trace, said: &Said, truth: &Judgement) -> b
 /// No false alarm, and no silent miss.
 pub fn assert_promises(said: &Said, exact: &Said) {
     if let Some((verdict, event)) = said.verdict {
-        assert!(exact.verdict.is_some_and(|(true_verdict, at)| true_verdict == verdict && at <= event), "false alarm: {said:?}, {exact:?}");
+        assert!(
+            exact.verdict.is_some_and(|(true_verdict, at)| true_verdict == verdict && at <= event),
+            "false alarm: {said:?}, {exact:?}"
+        );
     }
     let trusted_until = said.incomplete.map_or(usize::MAX, |(event, _)| event);
-    assert!(exact.verdict.is_none_or(|(_, event)| event >= trusted_until || said.verdict == exact.verdict), "silent miss: {said:?}, {exact:?}");
-    assert!(exact.incomplete.is_none_or(|(event, _)| event >= trusted_until), "silently incomplete: {said:?}, {exact:?}");
+    assert!(
+        exact.verdict.is_none_or(|(_, event)| event >= trusted_until || said.verdict == exact.verdict),
+        "silent miss: {said:?}, {exact:?}"
+    );
+    assert!(
+        exact.incomplete.is_none_or(|(event, _)| event >= trusted_until),
+        "silently incomplete: {said:?}, {exact:?}"
+    );
 }
 
 /// How often each thing happened, so that a test can show that it tested something.
@@ -103,7 +126,9 @@ impl Tally {
 
     pub fn assert_at_least(&self, minimums: &[(&str, usize)]) {
         eprintln!("{self:?}");
-        minimums.iter().for_each(|&(what, least)| assert!(self.0.get(what).is_some_and(|&count| count >= least), "too few: {what} in {self:?}"));
+        minimums.iter().for_each(|&(what, least)| {
+            assert!(self.0.get(what).is_some_and(|&count| count >= least), "too few: {what} in {self:?}")
+        });
     }
 }
 
@@ -121,16 +146,46 @@ impl Drop for Context {
 pub fn examine(source: &str, seed: u64, length: usize, tally: &mut Tally) {
     let _context = Context(format!("seed {seed}:\n{source}"));
     let spec = compile(source);
-    let Ok(device) = twinwatch_plan::plan(&spec, Target::Device) else { return tally.count("refused", true) };
-    let plan = |target, pools_only| twinwatch_plan::plan(&spec, Options { target, pools_only }).unwrap();
-    let (host, bounded, pooled, pooled_device) = (plan(Target::Host, false), plan(Target::BoundedHost, false), plan(Target::Host, true), plan(Target::Device, true));
+    let t = std::time::Instant::now();
+    let dd = twinwatch_plan::plan(&spec, Target::Device);
+    if t.elapsed().as_millis() > 300 || dd.as_ref().is_err_and(|e| e[0].message.contains("limit")) {
+        println!(
+            "SLOW {seed} {:?} {:?} {}",
+            t.elapsed(),
+            dd.as_ref().err().map(|e| &e[0].message[..30]),
+            &source[source.find("property").unwrap_or(0)..]
+        );
+    }
+    let Ok(device) = dd.clone() else {
+        println!(
+            "REFUSED {} {}",
+            dd.unwrap_err()[0].message,
+            &source[source.find("property").or(source.find("automaton")).unwrap()..].replace("\n", " ")
+        );
+        return tally.count("refused", true);
+    };
+    let plan = |target, stores| twinwatch_plan::plan(&spec, Options { target, stores });
+    let (host, bounded) =
+        (plan(Target::Host, Stores::Cheapest).unwrap(), plan(Target::BoundedHost, Stores::Cheapest).unwrap());
+    // Some guesses need their slices, and have no more general form.
+    let general = |target, stores| plan(target, stores).or_else(|_| plan(target, Stores::Cheapest)).unwrap();
+    let (pooled, constrained) = (general(Target::Host, Stores::Pools), general(Target::Host, Stores::Constraints));
+    let pooled_device = general(Target::Device, Stores::Pools);
+    constrained.properties[0]
+        .explanation
+        .stores
+        .iter()
+        .for_each(|store| tally.count("constraints", store.kind == StoreKind::Constraints));
     device.properties[0].explanation.stores.iter().for_each(|store| tally.count(store.kind.name(), true));
     let (mut random, whole) = (fastrand::Rng::with_seed(seed), Damage::default());
     for trace in traces(&spec, &device.circuit, seed, length) {
-        let _context = Context(trace.iter().enumerate().map(|(event, values)| format!("{event}: {values:?}\n")).collect());
+        let _context =
+            Context(trace.iter().enumerate().map(|(event, values)| format!("{event}: {values:?}\n")).collect());
         let (truth, exact) = (judge(&spec, &trace).remove(0), monitor(&spec, &host, &trace, &whole));
         tally.count("early", assert_exact(&spec, &trace, &exact, &truth));
-        assert_exact(&spec, &trace, &monitor(&spec, &pooled, &trace, &whole), &truth);
+        [&pooled, &constrained]
+            .iter()
+            .for_each(|plan| _ = assert_exact(&spec, &trace, &monitor(&spec, plan, &trace, &whole), &truth));
         tally.count("pending", exact.verdict.is_none());
         tally.count("decided late", exact.verdict.is_some_and(|(_, event)| event >= 8));
 
@@ -144,19 +199,25 @@ pub fn examine(source: &str, seed: u64, length: usize, tally: &mut Tally) {
         }
 
         let from = random.usize(..trace.len());
-        let after_loss = monitor(&spec, &device, &trace, &Damage { lost: from..from + random.usize(1..4), ..Damage::default() });
+        let after_loss =
+            monitor(&spec, &device, &trace, &Damage { lost: from..from + random.usize(1..4), ..Damage::default() });
         assert_promises(&after_loss, &exact);
         assert!(after_loss.incomplete.is_some() || after_loss.verdict.is_some_and(|(_, event)| event < from));
         tally.count("caught after a loss", after_loss.verdict.is_some_and(|(_, event)| event > from));
 
         // The trace is one way to fill in what is unknown, so all that is said must be true of it. Conditions count as
         // false until they have been known, so the first events stay whole.
-        let unknown = (0..random.usize(1..4)).map(|_| (random.usize(..trace.len()) + 4, random.usize(..spec.inputs.len()))).collect();
+        let unknown = (0..random.usize(1..4))
+            .map(|_| (random.usize(..trace.len()) + 4, random.usize(..spec.inputs.len())))
+            .collect();
         let damage = Damage { unknown, ..Damage::default() };
-        for plan in [&host, &pooled, &bounded] {
+        for plan in [&host, &pooled, &constrained, &bounded] {
             let blurred = monitor(&spec, plan, &trace, &damage);
             assert_promises(&blurred, &exact);
-            tally.count("needed an unknown value", blurred.incomplete.is_some_and(|(_, reason)| reason == "unknown_value"));
+            tally.count(
+                "needed an unknown value",
+                blurred.incomplete.is_some_and(|(_, reason)| reason == "unknown_value"),
+            );
         }
     }
 }
@@ -172,8 +233,10 @@ const STARVED: [(&str, usize); 2] = [("starved", 100), ("caught while starved", 
 
 #[test]
 fn pairs_of_events() {
-    let stores = [StoreKind::Registers, StoreKind::DirectTable, StoreKind::HashedTable, StoreKind::Pool].map(|kind| (kind.name(), 10));
-    sweep(Family::Pairs, 500, 40).assert_at_least(&[&COMMON[..], &STARVED, &stores, &[("caught after a loss", 20)]].concat());
+    let stores = [StoreKind::Registers, StoreKind::DirectTable, StoreKind::HashedTable, StoreKind::Pool]
+        .map(|kind| (kind.name(), 10));
+    sweep(Family::Pairs, 500, 40)
+        .assert_at_least(&[&COMMON[..], &STARVED, &stores, &[("caught after a loss", 20)]].concat());
 }
 
 #[test]
@@ -190,6 +253,33 @@ fn temporal_formulas_on_a_stream() {
     assert!(tally.0["early"] * 5 < tally.0["decided late"], "{tally:?}");
 }
 
+#[test]
+fn formulas_with_data() {
+    let stores = [StoreKind::Registers, StoreKind::DirectTable, StoreKind::HashedTable, StoreKind::Pool]
+        .map(|kind| (kind.name(), 5));
+    sweep(Family::Data, 400, 24).assert_at_least(&[&COMMON[..], &STARVED, &stores].concat());
+}
+
+#[test]
+fn register_automata() {
+    let stores = [StoreKind::Registers, StoreKind::DirectTable, StoreKind::Pool].map(|kind| (kind.name(), 5));
+    sweep(Family::Automata, 400, 24).assert_at_least(&[&COMMON[..], &STARVED, &stores].concat());
+}
+
+#[test]
+fn lanes_in_any_alternation() {
+    sweep(Family::Lanes, 200, 24).assert_at_least(&COMMON);
+}
+
+#[test]
+fn quantifiers_over_a_model() {
+    sweep(Family::Model, 200, 16).assert_at_least(&[
+        ("pending", 50),
+        ("decided late", 50),
+        (StoreKind::DirectTable.name(), 20),
+    ]);
+}
+
 /// The witness carries the value of an expression out, so that it can be checked against the reference's.
 #[test]
 fn arithmetic_is_exact() {
@@ -200,7 +290,9 @@ fn arithmetic_is_exact() {
         let spec = compile(&source);
         let trace: Trace = traces(&spec, &plan(&source, Target::Device).circuit, seed, 4).concat();
         let probed = format!("{declarations}reg at: u8 next (at + 1) as u8;\n");
-        let properties: String = (0..trace.len()).map(|event| format!("property p{event}: exists a in all: a.at == {event} && known(a.e0);\n")).collect();
+        let properties: String = (0..trace.len())
+            .map(|event| format!("property p{event}: exists a in all: a.at == {event} && known(a.e0);\n"))
+            .collect();
         let probes = plan(&format!("{probed}{properties}"), Target::Device);
         let mut simulator = Simulator::new(&probes.circuit);
         for values in &trace {

@@ -42,7 +42,9 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn of(command: &mut assert_cmd::Command) -> Outcome {
-        let output = command.output().unwrap_or_else(|error| panic!("{command:?} does not start, so run tests/install-tools: {error}"));
+        let output = command
+            .output()
+            .unwrap_or_else(|error| panic!("{command:?} does not start, so run tests/install-tools: {error}"));
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Outcome { status: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
@@ -59,7 +61,12 @@ impl Outcome {
 
     #[track_caller]
     pub fn says(self, text: &str) -> Outcome {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "no `{text}` in:\n{}\n{}", self.stdout, self.stderr);
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no `{text}` in:\n{}\n{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 }
@@ -86,6 +93,7 @@ impl Desk {
         self
     }
 
+    #[allow(dead_code)]
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
@@ -101,7 +109,12 @@ impl Desk {
 
     /// Runs another program.
     pub fn tool(&self, program: &str, arguments: &[&str]) -> Outcome {
-        Outcome::of(assert_cmd::Command::new(program).current_dir(self.0.path()).env("CARGO_TARGET_DIR", self.path("target")).args(arguments))
+        Outcome::of(
+            assert_cmd::Command::new(program)
+                .current_dir(self.0.path())
+                .env("CARGO_TARGET_DIR", self.path("target"))
+                .args(arguments),
+        )
     }
 }
 
@@ -110,7 +123,8 @@ pub fn compile(source: &str) -> Spec {
 }
 
 pub fn plan(source: &str, options: impl Into<Options>) -> Plan {
-    twinwatch_plan::plan(&compile(source), options).unwrap_or_else(|errors| panic!("{}\n{source}", errors[0].render("spec", source)))
+    twinwatch_plan::plan(&compile(source), options)
+        .unwrap_or_else(|errors| panic!("{}\n{source}", errors[0].render("spec", source)))
 }
 
 /// A value for each input at each event.

@@ -7,8 +7,13 @@ pub struct Cells<T, const N: usize>([T; N]);
 impl<T: Copy, const N: usize> Cells<T, N> {
     /// Cells that all hold `value`.
     pub const fn new(value: T) -> Self {
+        Self::of([value; N])
+    }
+
+    /// Cells that hold `values`.
+    pub const fn of(values: [T; N]) -> Self {
         const { assert!(N > 0) };
-        Self([value; N])
+        Self(values)
     }
 
     /// What a cell holds.

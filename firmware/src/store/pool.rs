@@ -39,6 +39,40 @@ impl<const SLOTS: usize, const WORDS: usize> Pool<SLOTS, WORDS> {
         }
         Answer { refused: true, ..Answer::NONE }
     }
+
+    /// Starts a round in which slots ask for further slots.
+    #[inline(always)]
+    pub fn forks(&self) -> Forks<SLOTS, WORDS> {
+        Forks { parents: Self::EMPTY, children: Self::EMPTY, refused: false }
+    }
+}
+
+/// The slots that have asked for a further slot, lowest first, and the slots that they got.
+pub struct Forks<const SLOTS: usize, const WORDS: usize> {
+    parents: Pool<SLOTS, WORDS>,
+    children: Pool<SLOTS, WORDS>,
+    /// One of them found no room.
+    pub refused: bool,
+}
+
+impl<const SLOTS: usize, const WORDS: usize> Forks<SLOTS, WORDS> {
+    /// Takes a slot of `pool` for `parent`.
+    #[inline(always)]
+    pub fn add(&mut self, parent: usize, pool: &mut Pool<SLOTS, WORDS>) {
+        let answer = pool.take(true);
+        self.refused |= answer.refused;
+        for (set, slot) in [(&mut self.parents, parent), (&mut self.children, answer.slot)] {
+            if let Some(word) = set.0.get_mut(slot / 32).filter(|_| answer.placed) {
+                *word |= 1 << (slot % 32);
+            }
+        }
+    }
+
+    /// Each slot that got one, with the slot that it got.
+    #[inline(always)]
+    pub fn pairs(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+        self.parents.live().zip(self.children.live())
+    }
 }
 
 /// The positions of the ones in `word`, counted from `first`. It shifts, since a Cortex-M0 cannot count zeros.

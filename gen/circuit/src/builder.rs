@@ -82,7 +82,7 @@ impl Builder {
             Op::Register(_, own) => axes.extend(own),
             Op::Read(_, own) => axes.extend(own),
             Op::Slot(own) | Op::Live(own) => axes.push(*own),
-            Op::Any(folded) | Op::First(folded) => axes.retain(|axis| axis != folded),
+            Op::Any(folded) | Op::First(folded) | Op::Count(folded) => axes.retain(|axis| axis != folded),
             Op::Allocate(_) => axes.clear(),
             _ => {}
         }
@@ -143,7 +143,7 @@ impl Builder {
 
     /// Makes a register a field of its pool, with its value in the new slot of each request.
     pub fn on_allocate(&mut self, register: RegisterId, values: Vec<Node>) {
-        assert!(values.iter().all(|&value| self[value].axes.is_empty() && self.width(value) == self[register].width));
+        assert!(values.iter().all(|&value| self.width(value) == self[register].width));
         self.circuit.registers[register.0].on_allocate = values;
     }
 
@@ -164,9 +164,15 @@ impl Builder {
     }
 
     /// A new table, and its [`Op::Lookup`] with the operands `access`.
-    pub fn table(&mut self, name: &str, kind: TableKind, access: &[Node], clear: Node) -> Node {
-        let table =
-            Table { name: self.qualified(name), section: self.section, key_width: self.width(access[2]), kind, clear };
+    pub fn table(&mut self, name: &str, kind: TableKind, access: &[Node], clear: Node, restarts: bool) -> Node {
+        let table = Table {
+            name: self.qualified(name),
+            section: self.section,
+            key_width: self.width(access[2]),
+            kind,
+            clear,
+            restarts,
+        };
         let width = bits_for(table.slots() - 1);
         self.circuit.tables.push(table);
         self.node(Op::Lookup(TableId(self.tables.len() - 1)), access, width)
@@ -218,7 +224,7 @@ impl Builder {
     pub fn pool(&mut self, name: &str, slots: u64, axes: usize) -> (PoolId, Vec<AxisId>) {
         let (pool, first) = (PoolId(self.pools.len()), self.axes.len());
         let (name, section, allocate) = (self.qualified(name), self.section, self.bit(false));
-        self.circuit.pools.push(Pool { name, section, slots, axis: AxisId(first), allocate });
+        self.circuit.pools.push(Pool { name, section, slots, axis: AxisId(first), allocate, index: None });
         self.circuit.axes.extend((0..axes).map(|_| Axis { pool }));
         (pool, (first..first + axes).map(AxisId).collect())
     }
@@ -228,6 +234,36 @@ impl Builder {
         let allocate = self.node(Op::Allocate(pool), &[&[keep], requests].concat(), bits_for(self[pool].slots - 1));
         self.circuit.pools[pool.0].allocate = allocate;
         allocate
+    }
+
+    /// Says which slots of a pool can matter.
+    pub fn index(&mut self, pool: PoolId, index: Index) {
+        self.circuit.pools[pool.0].index = Some(index);
+    }
+
+    /// A new archive, and its [`Op::Compare`].
+    pub fn archive(&mut self, archive: Archive, access: [Node; 4]) -> Node {
+        self.circuit.archives.push(Archive { name: self.qualified(&archive.name), ..archive });
+        self.node(Op::Compare(ArchiveId(self.archives.len() - 1)), &access, bits_for(GROWING - 1))
+    }
+
+    /// Says that some nodes carry one result together.
+    pub fn part(&mut self, nodes: &[Node]) {
+        self.circuit.parts.push(nodes.to_vec());
+    }
+
+    /// The section that state is put into.
+    pub fn current_section(&self) -> SectionId {
+        self.section
+    }
+
+    /// The number of live slots in which `condition` is set; 0 unless `when` is set.
+    pub fn count(&mut self, axis: AxisId, when: Node, condition: Node) -> Node {
+        if self.is_zero(when) || self.is_zero(condition) || self.extent(&[axis]) == 1 {
+            return self.any(axis, when, condition);
+        }
+        let condition = self.in_live_slot(axis, condition);
+        self.node(Op::Count(axis), &[when, condition], bits_for(self.extent(&[axis])))
     }
 
     /// The number of the slot that `axis` stands for.

@@ -2,16 +2,16 @@
 //!
 //! A circuit is untimed: it takes one step for each event, and every read sees the state from before the step. It is a
 //! graph of operations on unsigned words around four kinds of state: [`Register`], [`Table`], [`Memory`] and [`Pool`].
+//! The host has a fifth, the [`Archive`].
 
 mod builder;
+mod excerpt;
 mod op;
 mod print;
 mod prune;
 mod scope;
 mod simplify;
 mod state;
-
-use std::ops::Index;
 
 pub use builder::Builder;
 pub use op::{Op, Port, ones};
@@ -24,7 +24,7 @@ macro_rules! ids {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub struct $id(pub usize);
 
-        impl Index<$id> for Circuit {
+        impl std::ops::Index<$id> for Circuit {
             type Output = $item;
 
             fn index(&self, id: $id) -> &$item {
@@ -45,6 +45,8 @@ ids! {
     MemoryId => memories: Memory,
     /// A pool.
     PoolId => pools: Pool,
+    /// An archive.
+    ArchiveId => archives: Archive,
     /// An axis. Where folds nest, the outer axis has the smaller id.
     AxisId => axes: Axis,
     /// A section.
@@ -68,6 +70,10 @@ pub struct Circuit {
     pub memories: Vec<Memory>,
     /// The pools.
     pub pools: Vec<Pool>,
+    /// The archives.
+    pub archives: Vec<Archive>,
+    /// Groups of nodes that carry one result together. A monitor that is split computes each group in one place.
+    pub parts: Vec<Vec<Node>>,
     /// The ways to range over a pool's slots.
     pub axes: Vec<Axis>,
     /// The parts of the monitor. The first is [`SectionId::SHARED`].

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 use num_traits::{One, ToPrimitive, Zero};
 
-use crate::{AxisId, MemoryId, PoolId, RegisterId, State, TableId};
+use crate::{ArchiveId, AxisId, MemoryId, PoolId, RegisterId, State, TableId};
 
 /// An operator. Words are unsigned and results wrap; operands are as wide as the result unless it says otherwise.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -48,6 +48,8 @@ pub enum Op {
     SignExtend,
     /// The number of ones in `a`, which has any width.
     Popcount,
+    /// The entry of this table at the index `a`. There is one for each value of `a`.
+    Rom(std::sync::Arc<[u64]>),
     /// A register, in the slots that these axes stand for.
     Register(RegisterId, Vec<AxisId>),
     /// The cell of a memory at the address `a`, in the slot that the axis stands for.
@@ -56,9 +58,13 @@ pub enum Op {
     /// bucket in each bank. It is read through [`Op::Port`].
     Lookup(TableId),
     /// A pool's allocations of this event: which slots to keep (over its first axis), and then whether each of its
-    /// requests wants one. It is read through [`Op::Port`].
+    /// requests wants one. A request that varies over that axis is made by each slot, which must be kept. It is read
+    /// through [`Op::Port`].
     Allocate(PoolId),
-    /// One answer of the [`Op::Lookup`] or [`Op::Allocate`] `a`, to the request with this index.
+    /// An archive's comparison of this event: whether it belongs to a run, whether it is the run's first, its word, and
+    /// whether part of that is unknown. It is read through [`Op::Port`].
+    Compare(ArchiveId),
+    /// One answer of the table, pool or archive `a`, to the request with this index.
     Port(Port, usize),
     /// The number of the slot that an axis stands for.
     Slot(AxisId),
@@ -68,16 +74,19 @@ pub enum Op {
     Any(AxisId),
     /// `c` in the lowest slot where `b` is set; 0 if there is none, or if `a` is not set.
     First(AxisId),
+    /// The number of slots in which `b` is set; 0 if `a` is not set.
+    Count(AxisId),
 }
 
-/// An answer of a table or a pool.
+/// An answer of a table, a pool or an archive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Port {
-    /// The table was asked, and already held the key.
+    /// The table was asked, and already held the key. A stored run of the archive clashes.
     Found,
-    /// A new entry found no room.
+    /// A new entry found no room. The archive needs an unknown value.
     Refused,
-    /// Where the entry was found or put. It means nothing otherwise.
+    /// Where the entry was found or put. It means nothing otherwise. In an archive, the number of the run
+    /// that clashes, or else of the open one.
     Slot,
 }
 
@@ -94,6 +103,7 @@ impl Op {
             Op::Read(memory, _) => Some(State::Memory(memory)),
             Op::Lookup(table) => Some(State::Table(table)),
             Op::Allocate(pool) => Some(State::Pool(pool)),
+            Op::Compare(archive) => Some(State::Archive(archive)),
             Op::Live(axis) => Some(State::Pool(circuit[axis].pool)),
             _ => None,
         }
@@ -122,6 +132,7 @@ impl Op {
             Op::SignExtend if arg(0).bit(u64::from(args[0].1) - 1) => ones(width) << args[0].1 | arg(0),
             Op::ZeroExtend | Op::SignExtend => arg(0).clone(),
             Op::Popcount => arg(0).count_ones().into(),
+            Op::Rom(table) => table[arg(0).to_usize()?].into(),
             _ => return None,
         };
         Some(if value.bits() > u64::from(width) { value & ones(width) } else { value })

@@ -27,6 +27,7 @@ impl Circuit {
             Op::Read(id, axis) => format!("read {}{}", self[*id].name, over(axis.as_slice())),
             Op::Lookup(id) => format!("lookup {}", self[*id].name),
             Op::Allocate(id) => format!("allocate {}", self[*id].name),
+            Op::Compare(id) => format!("compare {}", self[*id].name),
             _ => format!("{op:?}").replace("AxisId", "i").to_lowercase(),
         }
     }

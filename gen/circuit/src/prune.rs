@@ -72,6 +72,7 @@ impl Circuit {
         let tables = compact(&mut self.tables, |index| needed.state(State::Table(TableId(index))));
         let memories = compact(&mut self.memories, |index| needed.state(State::Memory(MemoryId(index))));
         let pools = compact(&mut self.pools, |index| needed.state(State::Pool(PoolId(index))));
+        let archives = compact(&mut self.archives, |index| needed.state(State::Archive(ArchiveId(index))));
         let renumber = |node: &mut Node| node.0 = nodes[node.0];
         for node in &mut self.nodes {
             node.args.iter_mut().for_each(renumber);
@@ -80,6 +81,7 @@ impl Circuit {
                 Op::Lookup(id) => id.0 = tables[id.0],
                 Op::Read(id, _) => id.0 = memories[id.0],
                 Op::Allocate(id) => id.0 = pools[id.0],
+                Op::Compare(id) => id.0 = archives[id.0],
                 _ => {}
             }
         }
@@ -90,7 +92,21 @@ impl Circuit {
             [address, write, value].into_iter().for_each(renumber);
         }
         self.tables.iter_mut().map(|table| &mut table.clear).for_each(renumber);
-        self.pools.iter_mut().map(|pool| &mut pool.allocate).for_each(renumber);
+        self.archives.iter_mut().map(|archive| &mut archive.clear).for_each(renumber);
+        for Pool { allocate, index, .. } in &mut self.pools {
+            renumber(allocate);
+            if let Some(Index { everywhere, watches }) = index {
+                watches
+                    .iter_mut()
+                    .flat_map(|Watch { field, when, value }| [field, when, value])
+                    .chain([everywhere])
+                    .for_each(renumber);
+            }
+        }
+        for part in &mut self.parts {
+            part.retain(|&node| needed.node(node));
+            part.iter_mut().for_each(renumber);
+        }
         // The axes of a pool that is gone stay behind, and nothing mentions them.
         self.axes.iter_mut().for_each(|axis| axis.pool.0 = pools.get(axis.pool.0).copied().unwrap_or(usize::MAX));
         self.outputs.iter_mut().for_each(|output| output.register.0 = registers[output.register.0]);

@@ -28,7 +28,8 @@ impl Circuit {
     /// For each node, how many times a step reads it.
     pub fn readers(&self) -> Vec<usize> {
         let (owners, mut readers) = (self.owners(), vec![0; self.nodes.len()]);
-        let operands = self.all_nodes().filter(|node| owners[node.0].is_some()).flat_map(|node| self[node].args.clone());
+        let operands =
+            self.all_nodes().filter(|node| owners[node.0].is_some()).flat_map(|node| self[node].args.clone());
         operands.chain(self.all_state().flat_map(|state| self.drivers(state))).for_each(|node| readers[node.0] += 1);
         readers
     }

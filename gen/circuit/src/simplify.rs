@@ -328,6 +328,13 @@ impl Builder {
         if width <= self.width(a) { self.slice(a, 0, width) } else { self.pure(Op::SignExtend, &[a], width) }
     }
 
+    /// The entry of `table` at `index`. The table's length is a power of two above 1.
+    pub fn rom(&mut self, table: std::sync::Arc<[u64]>, index: Node) -> Node {
+        let (index, width) =
+            (self.resize(index, table.len().ilog2()), bits_for(table.iter().copied().max().unwrap_or(0)));
+        self.pure(Op::Rom(table), &[index], width)
+    }
+
     /// The number of ones in `a`.
     pub fn popcount(&mut self, a: Node) -> Node {
         if self.width(a) == 1 { a } else { self.pure(Op::Popcount, &[a], bits_for(self.width(a).into())) }

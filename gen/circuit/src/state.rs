@@ -1,4 +1,4 @@
-//! The four kinds of state.
+//! The kinds of state.
 
 use num_bigint::BigUint;
 
@@ -24,7 +24,8 @@ pub struct Register {
     pub enable: Node,
     /// Its value for the following event. Of other slots it may read only state that has fewer axes.
     pub next: Node,
-    /// If it is a field of a pool: for each request, the value that the new slot starts with.
+    /// If it is a field of a pool: for each request, the value that the new slot starts with. For a request that
+    /// each slot makes, that may vary over the slots.
     pub on_allocate: Vec<Node>,
 }
 
@@ -41,6 +42,8 @@ pub struct Table {
     pub kind: TableKind,
     /// Whether to forget every key at the end of this event.
     pub clear: Node,
+    /// Whether it also does so between two captures on the host.
+    pub restarts: bool,
 }
 
 /// How a key finds its slot.
@@ -108,6 +111,68 @@ pub struct Pool {
     pub axis: AxisId,
     /// Its [`Op::Allocate`].
     pub allocate: Node,
+    /// Which slots can matter at an event. Only the host has this.
+    pub index: Option<Index>,
+}
+
+/// A promise about a pool: a slot that is not singled out is kept, may be left as it is, and adds nothing to any fold.
+/// Nothing here depends on a fold.
+#[derive(Clone, Debug)]
+pub struct Index {
+    /// Every slot is singled out.
+    pub everywhere: Node,
+    /// The other ways to be.
+    pub watches: Vec<Watch>,
+}
+
+/// If `when` is set, the slots in which `field` is `value` are singled out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Watch {
+    /// The node that reads a register of the pool.
+    pub field: Node,
+    /// Whether this counts.
+    pub when: Node,
+    /// What is looked for.
+    pub value: Node,
+}
+
+/// Whole runs, each of which is compared with the open one by a deterministic automaton. Only the host has this.
+#[derive(Clone, Debug)]
+pub struct Archive {
+    /// Its name.
+    pub name: String,
+    /// Whose it is.
+    pub section: SectionId,
+    /// Whether to forget every run at the end of this event.
+    pub clear: Node,
+    /// Pure logic, whose inputs are the words of a stored event and of the open run's at the same position.
+    pub guards: Circuit,
+    /// The edges of the automaton, which starts in state 0.
+    pub edges: Vec<PairEdge>,
+    /// The number of low bits of a word that are values. The bits above are clear unless one of those is unknown.
+    pub value_bits: u32,
+    /// With this many runs, they are turned into a constraint.
+    pub patience: usize,
+}
+
+/// An edge of an archive's automaton.
+#[derive(Clone, Copy, Debug)]
+pub struct PairEdge {
+    /// Its source.
+    pub from: usize,
+    /// Its target, unless it is a clash.
+    pub to: Option<usize>,
+    /// The node of the guards that says that it is taken.
+    pub taken: Node,
+    /// The one that says that this is not known.
+    pub unsure: Node,
+}
+
+impl Index {
+    /// Every node in it.
+    pub fn nodes(&self) -> impl Iterator<Item = Node> {
+        self.watches.iter().flat_map(|watch| [watch.field, watch.when, watch.value]).chain([self.everywhere])
+    }
 }
 
 /// A variable that stands for each live slot of a pool in turn.
@@ -128,6 +193,8 @@ pub enum State {
     Memory(MemoryId),
     /// A pool.
     Pool(PoolId),
+    /// An archive.
+    Archive(ArchiveId),
 }
 
 impl Circuit {
@@ -138,6 +205,7 @@ impl Circuit {
             .chain((0..self.tables.len()).map(|index| State::Table(TableId(index))))
             .chain((0..self.memories.len()).map(|index| State::Memory(MemoryId(index))))
             .chain((0..self.pools.len()).map(|index| State::Pool(PoolId(index))))
+            .chain((0..self.archives.len()).map(|index| State::Archive(ArchiveId(index))))
     }
 
     /// The name of a piece of state, and its section.
@@ -147,6 +215,7 @@ impl Circuit {
             State::Table(id) => (&self[id].name, self[id].section),
             State::Memory(id) => (&self[id].name, self[id].section),
             State::Pool(id) => (&self[id].name, self[id].section),
+            State::Archive(id) => (&self[id].name, self[id].section),
         }
     }
 
@@ -163,7 +232,8 @@ impl Circuit {
             State::Memory(id) => {
                 [self[id].write, self[id].value].into_iter().chain(self[id].axis.iter().map(allocation)).collect()
             }
-            State::Pool(id) => vec![self[id].allocate],
+            State::Pool(id) => self[id].index.iter().flat_map(Index::nodes).chain([self[id].allocate]).collect(),
+            State::Archive(id) => vec![self[id].clear],
         }
     }
 
@@ -181,6 +251,7 @@ impl Circuit {
                 self.extent(self[id].axis.as_slice()).saturating_mul(self[id].depth * u64::from(self[id].width))
             }
             State::Pool(id) => self[id].slots,
+            State::Archive(_) => GROWING,
         }
     }
 }

@@ -45,6 +45,7 @@ impl Names {
     /// Likewise, with `suffix` at the very end.
     pub fn fresh_with(&mut self, wish: &str, suffix: &str) -> String {
         let wish = legal(wish);
+        let wish = if wish.starts_with(|c: char| c.is_ascii_digit()) { format!("constant_{wish}") } else { wish };
         let tries = self.tries.entry(format!("{wish}{suffix}")).or_default();
         loop {
             *tries += 1;
@@ -68,7 +69,10 @@ pub fn node_names(circuit: &Circuit) -> Vec<String> {
         purposes.insert(register.next, format!("{}_next", register.name));
     }
     for memory in circuit.memories.iter().rev() {
-        purposes.extend([(memory.write, format!("{}_write", memory.name)), (memory.address, format!("{}_address", memory.name))]);
+        purposes.extend([
+            (memory.write, format!("{}_write", memory.name)),
+            (memory.address, format!("{}_address", memory.name)),
+        ]);
     }
     let mut names: Vec<String> = Vec::new();
     for node in circuit.all_nodes() {
@@ -108,6 +112,8 @@ fn derived_name(op: &Op, operands: &[&str]) -> String {
         Op::Popcount => (format!("ones_of_{}", operands[0]), "ones"),
         Op::ZeroExtend | Op::SignExtend => (format!("{}_wide", operands[0]), "wide"),
         Op::Slice(_) => (format!("{}_bits", operands[0]), "bits"),
+        Op::Rom(_) => (format!("class_of_{}", operands[0]), "class"),
+        Op::Count(_) => (String::new(), "slot_count"),
         Op::Any(_) => (String::new(), "any_slot"),
         Op::First(_) => (String::new(), "first_slot"),
         _ => (String::new(), "slot"),

@@ -23,6 +23,8 @@ pub use term::*;
 pub const MAX_SOURCE_BYTES: usize = 4 << 20;
 /// The widest value, in bits.
 pub const MAX_WIDTH: u32 = 1024;
+/// A quantifier over at most this many values can be written out, so its variable may be used in any way.
+pub const SMALL_DOMAIN: u32 = 256;
 /// The most properties in one spec: the flags of a monitor are 64-bit masks.
 pub const MAX_PROPERTIES: usize = 64;
 

@@ -80,6 +80,7 @@ impl Printer<'_> {
             Op::Abs => return self.call("abs", args),
             Op::Popcount => return self.call("popcount", args),
             Op::Concat(_) => return self.call("concat", args),
+            Op::Rom(_) => return self.call("class", args),
             Op::Known => return self.call("known", args),
             Op::Recur(number) => return self.call(&format!("X{number}"), args),
             Op::Wrap(ty) => return format!("{} as {ty}", self.operand(args[0])),

@@ -88,6 +88,8 @@ pub enum Op {
     Wrap(Type),
     /// `a` above `b`, which has this many bits. Neither is negative.
     Concat(u32),
+    /// The entry of this table at the index `a`. Only the planner makes these.
+    Rom(std::sync::Arc<[u64]>),
     /// Whether `a` is known.
     Known,
     /// `a` at the last earlier event where `b` held, or 0.
@@ -208,6 +210,16 @@ impl Terms {
         }
     }
 
+    /// Whether a variable is free in a term.
+    pub fn mentions(&self, id: TermId, variable: VariableId) -> bool {
+        self.facts(id).variables.contains(&variable)
+    }
+
+    /// The term that reads a variable.
+    pub fn variable(&mut self, variable: VariableId, range: Range) -> TermId {
+        self.leaf(Op::Variable(variable), range, Span::default())
+    }
+
     /// How many terms there are.
     pub fn count(&self) -> usize {
         self.0.len()
@@ -322,6 +334,7 @@ impl Terms {
                 }
             }
             Op::Popcount => Range::new(0, arg(0).high.bits()),
+            Op::Rom(table) => Range::new(0, table.iter().copied().max().unwrap_or(0)),
             Op::Prev => arg(0).union(&Range::new(0, 0)),
             _ => Type::BOOL.range(),
         }
@@ -345,6 +358,7 @@ fn fold(op: &Op, values: &[&BigInt]) -> Option<BigInt> {
         (Op::Rem, [a, b]) => a.mod_floor(b),
         (Op::Wrap(ty), [a]) => ty.wrap(a),
         (Op::Popcount, [a]) => a.magnitude().count_ones().into(),
+        (Op::Rom(table), [a]) => table.get(a.to_usize()?).copied()?.into(),
         (Op::Known, [_]) => 1.into(),
         _ => return None,
     })

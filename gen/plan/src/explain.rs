@@ -9,12 +9,20 @@ pub struct Explanation {
     pub can_be_violated: bool,
     /// Whether it can be satisfied.
     pub can_be_satisfied: bool,
+    /// The fragment of recHML that it is in, or the kind of automaton that it is.
+    pub fragment: Option<String>,
+    /// What the states stand for that the witness of an instance can name.
+    pub obligations: Vec<String>,
+    /// Each value of an instance, with the values of the stream that it can be taken from.
+    pub origins: Vec<(String, Vec<String>)>,
     /// Its stores.
     pub stores: Vec<Store>,
     /// When it would be incomplete.
     pub limits: Vec<(Reason, String)>,
     /// What the relation between two runs is like, if there is one and it could be analysed.
     pub relation: Option<Relation>,
+    /// Each value of a witness that is a class of a model, with the signals whose values that class lumps together.
+    pub classes: Vec<(String, Vec<String>)>,
     /// Anything else worth knowing.
     pub notes: Vec<String>,
     /// Its automata.
@@ -43,6 +51,8 @@ pub enum StoreKind {
     Tree,
     /// Slots that are all compared with each event.
     Pool,
+    /// On the host, one BDD for all runs.
+    Constraints,
 }
 
 impl StoreKind {
@@ -54,6 +64,7 @@ impl StoreKind {
             StoreKind::HashedTable => "hashed table",
             StoreKind::Tree => "tree",
             StoreKind::Pool => "pool",
+            StoreKind::Constraints => "constraints",
         }
     }
 }

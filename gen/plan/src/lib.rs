@@ -4,7 +4,9 @@ mod automaton;
 mod explain;
 mod logic;
 mod lower;
+mod quantifier;
 mod readout;
+mod realise;
 mod rewrite;
 mod runs;
 mod stream;
@@ -20,6 +22,9 @@ pub use readout::*;
 
 /// The number of bits of an event's number. It saturates after 32 days at 100 MHz.
 pub const EVENT_BITS: u32 = 48;
+
+/// The most tuples of slots that a pool compares at each event.
+const MAX_TUPLES: u128 = 1 << 16;
 
 /// Where a monitor runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,13 +42,24 @@ pub enum Target {
 pub struct Options {
     /// Where the monitor runs.
     pub target: Target,
-    /// Whether to use the general lowering even where a cheaper store would do. The cheaper ones are tested against it.
-    pub pools_only: bool,
+    /// Which stores to use.
+    pub stores: Stores,
+}
+
+/// Which stores a plan uses. All give the same verdicts, so that each can be tested against the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stores {
+    /// The cheapest that holds the property.
+    Cheapest,
+    /// The general lowering, even where a cheaper one would do.
+    Pools,
+    /// On the host, constraints from the first run on, wherever there can be any.
+    Constraints,
 }
 
 impl From<Target> for Options {
     fn from(target: Target) -> Self {
-        Self { target, pools_only: false }
+        Self { target, stores: Stores::Cheapest }
     }
 }
 
@@ -97,12 +113,11 @@ impl Lowering {
     fn property(&mut self, index: usize, property: &Property) -> Planned<PropertyPlan> {
         let section = self.b.section(&property.name);
         self.b.enter(section);
+        self.classes.clear();
         let findings = match &property.body {
             Body::Runs(over) => self.over_runs(property, over)?,
             Body::Stream(formula) => self.on_stream(property, *formula)?,
-            Body::Automaton(_) => {
-                return Err(Diagnostic::error(property.span, "register automata are not supported yet"));
-            }
+            Body::Automaton(block) => self.of_automaton(property, block)?,
         };
         let (explanation, readout) = self.conclude(index, property, section, findings);
         Ok(PropertyPlan { name: property.name.clone(), section, explanation, readout })

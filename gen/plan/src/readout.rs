@@ -53,8 +53,9 @@ pub struct Readout {
     pub reason: OutputId,
     /// The runs that decided it.
     pub runs: Vec<RunWitness<OutputId>>,
-    /// The values that decided it.
-    pub values: Vec<Reading<OutputId>>,
+    /// The instance of an automaton's state that decided it: its number among the obligations of the explanation, from 1,
+    /// or 0 if there is none; and from when it held which values.
+    pub instance: Option<(OutputId, RunWitness<OutputId>)>,
     /// What only the host keeps track of.
     pub coverage: Option<Coverage>,
 }
@@ -88,6 +89,8 @@ pub struct Coverage {
     pub exercised: OutputId,
     /// The event at which it became incomplete.
     pub incomplete_at: OutputId,
+    /// One more than the event from which no verdict is possible, or 0.
+    pub ended: OutputId,
     /// The number of runs, and whether one is still open.
     pub runs: Option<(OutputId, OutputId)>,
     /// Whether two different runs have met the premise, if it has one.

@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 use num_traits::Zero;
 use rustc_hash::FxHashMap;
-use twinwatch_lang::{Op, Span, TermId, Terms, Type, VariableId};
+use twinwatch_lang::{Op, Range, Span, TermId, Terms, Type, VariableId};
 
 /// In a formula that has been given its runs, run 0 is the open one and the others are stored.
 pub const OPEN: usize = 0;
@@ -16,6 +16,8 @@ pub trait Rewrite {
     fn or(&mut self, a: TermId, b: TermId) -> TermId;
     fn choose(&mut self, condition: TermId, then: TermId, otherwise: TermId) -> TermId;
     fn plus(&mut self, a: TermId, offset: &BigInt) -> TermId;
+    /// `a in range`.
+    fn within(&mut self, a: TermId, range: &Range) -> TermId;
     /// The truth value of a constant.
     fn truth(&self, a: TermId) -> Option<bool>;
     /// `a` with each run `r` replaced by `roles[r]`. Stored runs came before the open one.
@@ -24,6 +26,10 @@ pub trait Rewrite {
     fn local(&mut self, a: TermId) -> TermId;
     /// `a` with its free variables replaced where `value_of` has a value.
     fn with_values(&mut self, a: TermId, value_of: impl Fn(VariableId) -> Option<TermId>) -> TermId;
+
+    fn with_value(&mut self, a: TermId, variable: VariableId, value: TermId) -> TermId {
+        self.with_values(a, |free| (free == variable).then_some(value))
+    }
 }
 
 impl Rewrite for Terms {
@@ -71,6 +77,16 @@ impl Rewrite for Terms {
         self.make(op, &[a, magnitude])
     }
 
+    fn within(&mut self, a: TermId, range: &Range) -> TermId {
+        if range.contains(self.range(a)) {
+            return self.int(true);
+        }
+        let (low, high) = (self.int(range.low.clone()), self.int(range.high.clone()));
+        let (below, above) = (self.make(Op::Less, &[a, low]), self.make(Op::Less, &[high, a]));
+        let outside = self.or(below, above);
+        self.not(outside)
+    }
+
     fn truth(&self, a: TermId) -> Option<bool> {
         self.as_int(a).map(|value| !value.is_zero())
     }
@@ -101,7 +117,9 @@ impl Rewrite for Terms {
         }
         let renamed = self.substitute(a, &mut replaced);
         // Two variables in one role can leave a term that cancels itself.
-        let cancels = |term: &TermId| matches!(self[*term].op, Op::Sub | Op::BitXor) && self[*term].args[0] == self[*term].args[1];
+        let cancels = |term: &TermId| {
+            matches!(self[*term].op, Op::Sub | Op::BitXor) && self[*term].args[0] == self[*term].args[1]
+        };
         let cancelled: Vec<TermId> = self.under(renamed).into_iter().filter(cancels).collect();
         let zero = self.int(0);
         self.substitute(renamed, &mut cancelled.into_iter().map(|term| (term, zero)).collect())

@@ -22,6 +22,8 @@ pub struct Access {
     /// What to hash in place of the key. Equal keys must come with equal values of it.
     pub digest: Option<Node>,
     pub clear: Node,
+    /// Whether it starts afresh in each capture.
+    pub restarts: bool,
 }
 
 /// A table's answer.
@@ -41,6 +43,11 @@ pub enum Column {
     Memory(MemoryId),
 }
 
+/// Whether every key of this width has a slot of its own.
+pub fn is_direct(width: u32, capacity: u64) -> bool {
+    width <= WIDEST_DIRECT_KEY.max(capacity.max(1).ilog2())
+}
+
 /// The number of bits of a bucket's number in a hashed table for `capacity` keys.
 fn bucket_bits(capacity: u64) -> u32 {
     let slots = capacity * if capacity <= LARGEST_HALF_FULL { 2 } else { 4 };
@@ -54,7 +61,7 @@ impl Lowering {
     }
 
     pub fn table(&mut self, name: &str, capacity: u64, access: Access) -> Entry {
-        let Access { look, insert, key, digest, clear } = access;
+        let Access { look, insert, key, digest, clear, restarts } = access;
         if key.is_empty() {
             let (register, occupied) = self.b.register(&format!("{name}_used"), 1, 0u32, &[]);
             let (enable, next) = (self.b.or(insert, clear), self.b.not(clear));
@@ -68,7 +75,7 @@ impl Lowering {
         }
         let key = self.b.concat(&key);
         let (key, width) = (self.b.name(key, &format!("{name}_key")), self.b.width(key));
-        let direct = digest.is_none() && width <= WIDEST_DIRECT_KEY.max(capacity.ilog2());
+        let direct = digest.is_none() && is_direct(width, capacity);
         let mut operands = vec![look, insert, key];
         let kind = if self.options.target == Target::Host && (width > WIDEST_DIRECT_KEY || !direct) {
             TableKind::Growing
@@ -82,7 +89,7 @@ impl Lowering {
             }
             TableKind::Hashed { bucket_bits }
         };
-        let lookup = self.b.table(name, kind, &operands, clear);
+        let lookup = self.b.table(name, kind, &operands, clear, restarts);
         let slots = self.b.tables[self.b.tables.len() - 1].slots();
         Entry {
             kind: if direct { StoreKind::DirectTable } else { StoreKind::HashedTable },

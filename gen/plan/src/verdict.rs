@@ -4,7 +4,10 @@ use twinwatch_circuit::{Flag, Node, OutputId, RegisterId, Role, SectionId, bits_
 use twinwatch_lang::{Property, TermId};
 
 use crate::lower::Lowering;
-use crate::{Coverage, Explanation, Reading, Readout, Reason, RunWitness};
+use crate::{Coverage, EVENT_BITS, Explanation, Reading, Readout, Reason, RunWitness};
+
+/// How many obligations the comment on an output lists.
+const MOST_LISTED: usize = 4;
 
 /// What a property finds at the current event.
 pub struct Findings {
@@ -19,7 +22,9 @@ pub struct Findings {
     /// Whether a verdict after missed events would still be true.
     pub survives_loss: bool,
     pub runs: Vec<RunWitness<Node>>,
-    pub values: Vec<Reading<Node>>,
+    pub instance: Option<(Node, RunWitness<Node>)>,
+    /// On the host: no verdict is possible after this event.
+    pub ends: Node,
     /// On the host: it has something to check at this event.
     pub exercised: Node,
     /// On the host: the number of runs and whether one is open, and whether the premise was met.
@@ -37,7 +42,8 @@ impl Findings {
             stops: Vec::new(),
             survives_loss: false,
             runs: Vec::new(),
-            values: Vec::new(),
+            instance: None,
+            ends: never,
             exercised: never,
             run_count: None,
             premise_met: None,
@@ -64,7 +70,7 @@ impl Lowering {
         for term in assumptions {
             let assumption = self.condition(term, true);
             let broken = self.b.not(assumption.holds);
- self.b.name(broken, "assumption_fails");
+            self.b.name(broken, "assumption_fails");
             findings.stops.extend([(Reason::Assumption, broken), (Reason::UnknownValue, assumption.unsure)]);
             findings.explanation.limit(Reason::Assumption, format!("`{}` fails", self.spec.show(term, &[])));
             findings.survives_loss = false;
@@ -88,7 +94,7 @@ impl Lowering {
             silenced = stop;
         }
         let silenced = self.b.or(silenced, stop);
- self.b.name(silenced, "silenced");
+        self.b.name(silenced, "silenced");
 
         let mut verdicts = Vec::new();
         for (flag, found) in [(Flag::Violated, findings.violated), (Flag::Satisfied, findings.satisfied)] {
@@ -113,12 +119,31 @@ impl Lowering {
         let (reason, incomplete_now) = self.incompleteness(index, &findings, decided, deciding);
         let (now, name) = (self.now, &property.name);
         let event = self.captured("event", format!("the event that decided `{name}`"), false, deciding, now);
-        let runs =
-            findings.runs.iter().enumerate().map(|(index, run)| self.run_witness(index, run, deciding)).collect();
-        let values = findings.values.iter().map(|value| self.reading("", "", value, deciding)).collect();
+        let runs = findings
+            .runs
+            .iter()
+            .enumerate()
+            .map(|(index, run)| {
+                self.run_witness(&format!("run{index}_"), &format!(" of deciding run {index}"), run, deciding)
+            })
+            .collect();
+        let instance = findings.instance.as_ref().map(|(number, held)| {
+            let states =
+                findings.explanation.obligations.iter().zip(1..).map(|(label, number)| format!(", {number} `{label}`"));
+            let comment = format!("what decided it: 0 nothing held{}", states.take(MOST_LISTED).collect::<String>());
+            (
+                self.captured("obligation", comment, false, deciding, *number),
+                self.run_witness("held_", " of what decided it", held, deciding),
+            )
+        });
         let coverage = self.on_host().then(|| {
             let (exercised, _) = self.sticky("exercised", findings.exercised);
+            let (register, ended) = self.restarting("ended", EVENT_BITS, 0u32);
+            let (not_yet, next) = (self.b.equals(ended, 0u32), self.b.increment(now));
+            let ends = self.b.and(findings.ends, not_yet);
+            self.b.drive(register, ends, next);
             Coverage {
+                ended: self.detail(register, "when no verdict was possible any more"),
                 exercised: self.detail(exercised, "it had something to check"),
                 incomplete_at: self.captured(
                     "incomplete_at",
@@ -132,7 +157,7 @@ impl Lowering {
             }
         });
         self.b.section_mut(section).comment = comment(property, &findings.explanation);
-        (findings.explanation, Readout { event, reason, runs, values, coverage })
+        (findings.explanation, Readout { event, reason, runs, instance, coverage })
     }
 
     /// The `incomplete` flag. Returns the output for its reason, and whether it rises at this event.
@@ -162,8 +187,13 @@ impl Lowering {
         (self.detail(register, format!("why it is incomplete: {}", codes.join(", "))), rises)
     }
 
-    fn run_witness(&mut self, index: usize, run: &RunWitness<Node>, deciding: Node) -> RunWitness<OutputId> {
-        let (prefix, whose) = (format!("run{index}_"), format!(" of deciding run {index}"));
+    fn run_witness(
+        &mut self,
+        prefix: &str,
+        whose: &str,
+        run: &RunWitness<Node>,
+        deciding: Node,
+    ) -> RunWitness<OutputId> {
         let first =
             self.captured(&format!("{prefix}first"), format!("the first event{whose}"), false, deciding, run.first);
         let last = match run.last == run.first {
@@ -175,7 +205,7 @@ impl Lowering {
         RunWitness {
             first,
             last,
-            values: run.values.iter().map(|value| self.reading(&prefix, &whose, value, deciding)).collect(),
+            values: run.values.iter().map(|value| self.reading(prefix, whose, value, deciding)).collect(),
         }
     }
 

@@ -1,14 +1,20 @@
 //! The host simulator. It runs any circuit, with fixed stores or growing ones, and knows nothing of properties.
 
+mod archive;
+mod constraint;
+mod index;
+mod instruction;
 mod machine;
+mod pool;
 mod program;
 mod store;
 
 use num_bigint::BigUint;
 use twinwatch_circuit::{Circuit, Flag, Node, Op, OutputId, Role, SectionId};
 
+use instruction::Place;
 use machine::Machine;
-use program::{Place, Program};
+use program::Program;
 
 /// The three masks, indexed by [`Flag`].
 pub type Flags = [u64; 3];
@@ -28,11 +34,21 @@ pub struct Activity {
     pub cleared: bool,
 }
 
+/// How much work the stores of a monitor have taken.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effort {
+    /// How many times a slot of a pool has been visited.
+    pub visits: u64,
+    /// How many slots the pools have ever had in use at once, each.
+    pub slots: u64,
+    /// How many runs are part of a constraint.
+    pub constrained_runs: u64,
+}
+
 /// A running monitor.
-#[derive(Clone)]
 pub struct Simulator<'a> {
     circuit: &'a Circuit,
-    program: std::rc::Rc<Program>,
+    program: Program,
     machine: Machine,
     /// The sections that the evaluated event runs.
     awake: Vec<SectionId>,
@@ -42,7 +58,7 @@ impl<'a> Simulator<'a> {
     /// A monitor that has seen no event.
     pub fn new(circuit: &'a Circuit) -> Self {
         let program = Program::compile(circuit);
-        Self { circuit, machine: Machine::new(circuit, &program), program: program.into(), awake: Vec::new() }
+        Self { circuit, machine: Machine::new(circuit, &program), program, awake: Vec::new() }
     }
 
     /// Sets an input for the next events, from words with the least significant first. Surplus bits are ignored.
@@ -57,7 +73,7 @@ impl<'a> Simulator<'a> {
         self.commit();
     }
 
-    /// Works out what the inputs would do as the next event, and changes nothing.
+    /// Works out what the inputs would do as the next event, and changes nothing unless there is an archive.
     pub fn evaluate(&mut self) {
         self.awake.clear();
         for (index, section) in self.program.sections.iter().enumerate() {
@@ -103,6 +119,17 @@ impl<'a> Simulator<'a> {
     /// Tells the monitor that another capture begins.
     pub fn restart(&mut self) {
         self.machine.interrupt(&self.program.on_restart);
+        self.circuit
+            .tables
+            .iter()
+            .enumerate()
+            .filter(|(_, table)| table.restarts)
+            .for_each(|(table, _)| self.machine.clear(table));
+    }
+
+    /// How much work the stores have taken so far.
+    pub fn effort(&self) -> Effort {
+        self.machine.effort()
     }
 
     /// The flags.

@@ -3,9 +3,13 @@
 use num_bigint::BigUint;
 use twinwatch_circuit::{AxisId, Circuit, Port};
 
-use crate::program::*;
-use crate::store::{Cells, Keys, Probe, Slots, tuple_index};
-use crate::{Activity, Wide, from_words};
+use crate::archive::Archive;
+use crate::index::{Index, digest};
+use crate::instruction::*;
+use crate::pool::Slots;
+use crate::program::Program;
+use crate::store::{Cells, Keys, Probe, tuple_index};
+use crate::{Activity, Effort, Wide, from_words};
 
 /// A register of a pool, and the values that the evaluated event gives it.
 #[derive(Clone, Default)]
@@ -31,13 +35,14 @@ struct Table {
     last_address: Option<u64>,
 }
 
-#[derive(Clone)]
 pub struct Machine {
     pub values: Vec<u64>,
     fields: Vec<Field>,
     memories: Vec<Bank>,
     tables: Vec<Table>,
     pools: Vec<Slots>,
+    archives: Vec<Archive>,
+    visits: u64,
     scratch: Vec<u64>,
 }
 
@@ -53,7 +58,17 @@ impl Machine {
             fields: program.registers.iter().map(|place| Field { words: place.words(), ..Field::default() }).collect(),
             memories: vec![Bank::default(); circuit.memories.len()],
             tables: circuit.tables.iter().map(table).collect(),
-            pools: circuit.pools.iter().map(|pool| Slots { capacity: pool.slots, ..Slots::default() }).collect(),
+            pools: circuit
+                .pools
+                .iter()
+                .map(|pool| Slots {
+                    capacity: pool.slots,
+                    index: pool.index.as_ref().map(|_| Index::default()),
+                    ..Slots::default()
+                })
+                .collect(),
+            archives: circuit.archives.iter().map(Archive::new).collect(),
+            visits: 0,
             scratch: Vec::new(),
         }
     }
@@ -111,6 +126,7 @@ impl Machine {
         (0..self.pools[each.pool.0].live.len()).any(|index| {
             let slot = self.pools[each.pool.0].live[index];
             self.values[Program::cursor(each.axis)] = slot;
+            self.visits += 1;
             self.run(&each.body);
             visit(self, slot)
         })
@@ -128,6 +144,7 @@ impl Machine {
                 let value = op.evaluate(&operands, result.width).expect("only pure operators are wide");
                 self.load(*result, &value.to_u64_digits());
             }
+            Other::Rom { table, index, result } => self.values[result.at] = table[self.values[index.at] as usize],
             Other::Field { register, axes, result } => {
                 let index = self.tuple(axes);
                 self.fields[register.0].cells.read(index, &mut self.values[result.range()]);
@@ -139,6 +156,26 @@ impl Machine {
             }
             Other::Lookup(lookup) => self.look_up(lookup),
             Other::Allocate(allocate) => self.allocate(allocate),
+            Other::Compare { answers, access, .. } if !self.is_set(access[0]) => self.answer(*answers, false, false, 0),
+            Other::Compare { archive, access, answers } => {
+                let (first, is_known, archive) =
+                    (self.is_set(access[1]), !self.is_set(access[3]), &mut self.archives[archive.0]);
+                let answer = archive.step(first, &self.values[access[2].range()], is_known);
+                let slot = answer.culprit.unwrap_or(archive.count());
+                self.answer(*answers, answer.culprit.is_some(), answer.unsure, slot as u64);
+            }
+            Other::Focus { pool, everywhere, watches } => self.focus(pool.0, *everywhere, watches),
+            Other::Count { each, when, condition, result } => {
+                let mut count = 0;
+                if self.is_set(*when) {
+                    self.each(each, |machine, _| {
+                        count += machine.values[condition.at];
+                        false
+                    });
+                }
+                self.values[result.at] = count;
+            }
+            Other::Fork { each, request, fields } => self.fork(each, *request, fields),
             Other::Search { each, when, condition, value, result } => {
                 if self.is_set(*when) && self.each(each, |machine, _| machine.is_set(*condition)) {
                     self.values.copy_within(value.range(), result.at);
@@ -199,11 +236,60 @@ impl Machine {
             }
             false
         });
-        for (request, &wanted) in requests.iter().enumerate() {
-            let wanted = self.is_set(wanted);
-            let slot = if wanted { self.pools[each.pool.0].grant(request) } else { None };
-            self.answer(answers + request * ANSWER_WORDS, false, wanted && slot.is_none(), slot.unwrap_or(0));
+        for (request, (wanted, by_each)) in requests.iter().enumerate() {
+            let (mut slot, mut refused) = (None, false);
+            let mut ask = |machine: &mut Self, parent: Option<u64>| {
+                if machine.is_set(*wanted) {
+                    slot = machine.pools[each.pool.0].grant(request, parent);
+                    refused |= slot.is_none();
+                }
+                false
+            };
+            match by_each {
+                Some(each) => self.each(each, |machine, parent| ask(machine, Some(parent))),
+                None => ask(self, None),
+            };
+            self.answer(answers + request * ANSWER_WORDS, false, refused, slot.unwrap_or(0));
         }
+    }
+
+    fn focus(&mut self, pool: usize, everywhere: Place, watches: &[(usize, Place, Place)]) {
+        let Slots { live, index: Some(index), .. } = &mut self.pools[pool] else { return };
+        live.clear();
+        if self.values[everywhere.at] != 0 {
+            live.extend(index.all());
+        }
+        for &(lists, when, value) in watches {
+            index.lists.resize_with(index.lists.len().max(lists + 1), Default::default);
+            if self.values[when.at] != 0 {
+                live.extend(index.lists[lists].holders(digest(&self.values[value.range()])));
+            }
+        }
+        live.sort_unstable();
+        live.dedup();
+    }
+
+    fn fork(&mut self, each: &Loop, request: usize, fields: &[(twinwatch_circuit::RegisterId, Place)]) {
+        for position in 0..self.pools[each.pool.0].granted.len() {
+            let grant = self.pools[each.pool.0].granted[position];
+            let Some(parent) = grant.parent.filter(|_| grant.request == request) else { continue };
+            self.values[Program::cursor(each.axis)] = parent;
+            self.run(&each.body);
+            for (register, value) in fields {
+                self.fields[register.0].staged.extend([grant.slot].iter().chain(&self.values[value.range()]));
+            }
+        }
+    }
+
+    pub fn clear(&mut self, table: usize) {
+        if std::mem::take(&mut self.tables[table].occupied) {
+            self.tables[table].keys.clear();
+        }
+    }
+
+    pub fn effort(&self) -> Effort {
+        let constrained_runs = self.archives.iter().map(|archive| archive.absorbed() as u64).sum();
+        Effort { visits: self.visits, slots: self.pools.iter().map(|slots| slots.extent).sum(), constrained_runs }
     }
 
     fn port(&self, lookup: &Lookup, port: Port) -> u64 {
@@ -234,19 +320,31 @@ impl Machine {
                 table.keys.insert(&self.values[lookup.access[2].range()], slot);
                 table.occupied = true;
             }
-            if self.values[lookup.clear.at] != 0 && std::mem::take(&mut table.occupied) {
-                table.keys.clear();
+            if self.is_set(lookup.clear) {
+                self.clear(lookup.table.0);
             }
         }
         section.writes.iter().for_each(|write| self.write(write));
         for (register, pool, on_allocate) in &section.fields {
             let Field { words, cells, staged } = &mut self.fields[register.0];
             staged.chunks(1 + *words).for_each(|change| cells.write(change[0] as usize, &change[1..]));
-            for &(request, slot) in self.pools[pool.0].granted.iter().filter(|_| !on_allocate.is_empty()) {
-                cells.write(slot as usize, &self.values[on_allocate[request].range()]);
+            for grant in
+                self.pools[pool.0].granted.iter().filter(|grant| grant.parent.is_none() && !on_allocate.is_empty())
+            {
+                cells.write(grant.slot as usize, &self.values[on_allocate[grant.request].range()]);
             }
         }
-        section.pools.iter().for_each(|pool| self.pools[pool.0].commit());
+        for (pool, watched) in &section.pools {
+            self.pools[pool.0].commit(|lists, slot| {
+                let field = &self.fields[watched[lists].0];
+                digest(field.cells.get(slot as usize, field.words))
+            });
+        }
+        section
+            .archives
+            .iter()
+            .filter(|(_, clear)| self.values[clear.at] != 0)
+            .for_each(|(archive, _)| self.archives[archive.0].clear());
         self.assign(&section.assignments);
     }
 
@@ -259,7 +357,7 @@ impl Machine {
         match pool {
             Some(pool) => marked
                 .iter()
-                .chain(self.pools[pool.0].granted.iter().map(|(_, slot)| slot))
+                .chain(self.pools[pool.0].granted.iter().map(|grant| &grant.slot))
                 .for_each(|&slot| write_slot(slot)),
             None if self.values[write.at] != 0 => write_slot(0),
             None => {}
@@ -293,7 +391,7 @@ impl Machine {
             activity.overflow |= self.port(lookup, Port::Refused) != 0;
             activity.cleared |= table.occupied && self.is_set(lookup.clear);
         }
-        for slots in section.pools.iter().map(|pool| &self.pools[pool.0]) {
+        for slots in section.pools.iter().map(|(pool, _)| &self.pools[pool.0]) {
             activity.new_entry |= !slots.granted.is_empty();
             activity.overflow |= slots.refused;
             activity.cleared |= slots.kept.is_empty() && slots.granted.is_empty() && !slots.live.is_empty();

@@ -3,151 +3,7 @@
 use twinwatch_circuit::*;
 
 use crate::Wide;
-
-/// Where a value is kept.
-#[derive(Clone, Copy, Debug)]
-pub struct Place {
-    pub at: usize,
-    pub width: u32,
-}
-
-impl Place {
-    pub fn words(self) -> usize {
-        self.width.div_ceil(u64::BITS) as usize
-    }
-
-    pub fn range(self) -> std::ops::Range<usize> {
-        self.at..self.at + self.words()
-    }
-
-    /// The bits of the last word that belong to the value.
-    pub fn mask(self) -> u64 {
-        u64::MAX >> (self.width.wrapping_neg() % u64::BITS)
-    }
-}
-
-/// An operator on operands and a result of one word each.
-#[derive(Clone, Copy)]
-pub enum Narrow {
-    And,
-    Or,
-    Xor,
-    Not,
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-    ShiftRight,
-    Equal,
-    Less,
-    /// The third operand is the `extra` of the instruction.
-    Mux,
-    /// Shifts down by `extra`.
-    Slice,
-    /// Shifts the first operand up by `extra`, above the second.
-    Join,
-    /// Extends from `extra` bits.
-    SignExtend,
-    Popcount,
-}
-
-pub enum Instruction {
-    Narrow { op: Narrow, result: u32, a: u32, b: u32, extra: u32, mask: u64 },
-    Other(Box<Other>),
-}
-
-pub enum Other {
-    Wide(Wide),
-    Field {
-        register: RegisterId,
-        axes: Vec<AxisId>,
-        result: Place,
-    },
-    Read {
-        memory: MemoryId,
-        axis: Option<AxisId>,
-        address: Place,
-        result: Place,
-    },
-    Lookup(Lookup),
-    Allocate(Allocate),
-    /// `First`, and `Any` as the first of a bit that is set.
-    Search {
-        each: Loop,
-        when: Place,
-        condition: Place,
-        value: Place,
-        result: Place,
-    },
-    /// Works out the next values of a pool's registers; `inner` holds the loops over further axes.
-    Update {
-        each: Loop,
-        enable: Place,
-        inner: Vec<Instruction>,
-    },
-    Stage {
-        register: RegisterId,
-        axes: Vec<AxisId>,
-        next: Place,
-    },
-    /// Notes which slots of a pool's memory are written.
-    Mark {
-        each: Loop,
-        memory: MemoryId,
-        write: Place,
-    },
-}
-
-pub struct Loop {
-    pub axis: AxisId,
-    pub pool: PoolId,
-    pub body: Vec<Instruction>,
-}
-
-/// The answers of a table, or of a pool to one request, take three words: found, refused and the slot.
-pub const ANSWER_WORDS: usize = 3;
-
-#[derive(Clone)]
-pub struct Lookup {
-    pub table: TableId,
-    pub access: Vec<Place>,
-    pub clear: Place,
-    pub answers: usize,
-}
-
-pub struct Allocate {
-    pub each: Loop,
-    pub keep: Place,
-    pub requests: Vec<Place>,
-    pub answers: usize,
-}
-
-pub struct Write {
-    pub memory: MemoryId,
-    pub pool: Option<PoolId>,
-    pub address: Place,
-    pub write: Place,
-    pub value: Place,
-}
-
-pub struct Assignment {
-    pub register: Place,
-    pub enable: Place,
-    pub next: Place,
-}
-
-#[derive(Default)]
-pub struct SectionProgram {
-    pub settled_by: Vec<Place>,
-    pub evaluate: Vec<Instruction>,
-    pub assignments: Vec<Assignment>,
-    /// The registers of pools: each with its pool, and its value for each request.
-    pub fields: Vec<(RegisterId, PoolId, Vec<Place>)>,
-    pub lookups: Vec<Lookup>,
-    pub writes: Vec<Write>,
-    pub pools: Vec<PoolId>,
-}
+use crate::instruction::*;
 
 pub struct Program {
     pub initial: Vec<u64>,
@@ -214,7 +70,9 @@ impl Program {
                 Op::Port(port, request) => {
                     Place { at: self.place(args[0]).at + request * ANSWER_WORDS + *port as usize, width }
                 }
-                Op::Lookup(_) | Op::Allocate(_) => self.reserve((args.len() * ANSWER_WORDS) as u32 * u64::BITS, &[]),
+                Op::Lookup(_) | Op::Allocate(_) | Op::Compare(_) => {
+                    self.reserve((args.len() * ANSWER_WORDS) as u32 * u64::BITS, &[])
+                }
                 _ => self.reserve(width, &[]),
             };
             self.places.push(place);
@@ -230,7 +88,7 @@ impl Program {
                 .iter()
                 .map(|&output| self.registers[circuit[output].register.0])
                 .collect(),
-            evaluate: self.instructions(circuit, &nodes, &[]),
+            evaluate: self.focused(circuit, id, &nodes),
             lookups: nodes.iter().filter_map(|&node| self.lookup(circuit, node)).collect(),
             ..SectionProgram::default()
         };
@@ -258,7 +116,8 @@ impl Program {
                         value,
                     });
                 }
-                State::Pool(pool) => section.pools.push(pool),
+                State::Pool(pool) => section.pools.push((pool, watched_fields(circuit, pool))),
+                State::Archive(archive) => section.archives.push((archive, self.place(circuit[archive].clear))),
                 State::Table(_) => {}
             }
         }
@@ -273,7 +132,48 @@ impl Program {
                 section.evaluate.extend(self.update(circuit, &group, 0));
             }
         }
+        for &(pool, _) in &section.pools {
+            let (Pool { axis, allocate, .. }, fields) =
+                (&circuit[pool], section.fields.iter().filter(|field| field.1 == pool && !field.2.is_empty()));
+            for (request, _) in
+                circuit[*allocate].args[1..].iter().enumerate().filter(|&(_, &wanted)| !circuit[wanted].axes.is_empty())
+            {
+                let values: Vec<Node> = fields.clone().map(|field| circuit[field.0].on_allocate[request]).collect();
+                let (each, fields) = (
+                    self.each(circuit, &values, &[], *axis),
+                    fields.clone().map(|field| (field.0, field.2[request])).collect(),
+                );
+                section.evaluate.push(other(Other::Fork { each, request, fields }));
+            }
+        }
         section
+    }
+
+    /// The instructions for `nodes`. What the indexes of a section's pools need comes first, and then their choice of slots.
+    fn focused(&self, circuit: &Circuit, id: SectionId, nodes: &[Node]) -> Vec<Instruction> {
+        let pools = circuit.pools.iter().enumerate().filter(|(_, pool)| pool.section == id);
+        let indexes: Vec<(PoolId, &Index)> =
+            pools.filter_map(|(number, pool)| Some((PoolId(number), pool.index.as_ref()?))).collect();
+        let needed =
+            circuit.cone(&indexes.iter().flat_map(|(_, index)| index.nodes()).collect::<Vec<Node>>(), |_| true);
+        let (early, late): (Vec<Node>, Vec<Node>) = nodes.iter().partition(|node| needed.binary_search(node).is_ok());
+        let focus = indexes.into_iter().map(|(pool, index)| {
+            let fields = watched_fields(circuit, pool);
+            let lists = |watch: &Watch| {
+                fields.iter().position(|&field| circuit[watch.field].op.state(circuit) == Some(State::Register(field)))
+            };
+            let watches = index
+                .watches
+                .iter()
+                .filter_map(|watch| Some((lists(watch)?, self.place(watch.when), self.place(watch.value))))
+                .collect();
+            other(Other::Focus { pool, everywhere: self.place(index.everywhere), watches })
+        });
+        self.instructions(circuit, &early, &[])
+            .into_iter()
+            .chain(focus)
+            .chain(self.instructions(circuit, &late, &[]))
+            .collect()
     }
 
     /// The loops from the axis at `depth` inwards that update a group of registers.
@@ -336,13 +236,29 @@ impl Program {
                 Op::Register(_, axes) if axes.is_empty() => continue,
                 Op::Register(register, axes) => Other::Field { register: *register, axes: axes.clone(), result },
                 Op::Read(memory, axis) => Other::Read { memory: *memory, axis: *axis, address: places[0], result },
+                Op::Rom(table) => Other::Rom { table: table.clone(), index: places[0], result },
                 Op::Lookup(_) => Other::Lookup(self.lookup(circuit, node).expect("the node is a lookup")),
                 Op::Allocate(pool) => Other::Allocate(Allocate {
                     each: self.each(circuit, &args[..1], outer, circuit[*pool].axis),
                     keep: places[0],
-                    requests: places[1..].to_vec(),
+                    requests: args[1..]
+                        .iter()
+                        .map(|&request| {
+                            (
+                                self.place(request),
+                                circuit[request].axes.first().map(|&axis| self.each(circuit, &[request], outer, axis)),
+                            )
+                        })
+                        .collect(),
                     answers: result.at,
                 }),
+                Op::Compare(archive) => Other::Compare { archive: *archive, access: places, answers: result.at },
+                Op::Count(axis) => Other::Count {
+                    each: self.each(circuit, &args[1..], outer, *axis),
+                    when: places[0],
+                    condition: places[1],
+                    result,
+                },
                 Op::Any(axis) | Op::First(axis) => {
                     let each = self.each(circuit, &args[1..], outer, *axis);
                     Other::Search {
@@ -362,6 +278,18 @@ impl Program {
         }
         instructions
     }
+}
+
+fn watched_fields(circuit: &Circuit, pool: PoolId) -> Vec<RegisterId> {
+    let field = |watch: &Watch| if let Op::Register(field, _) = circuit[watch.field].op { Some(field) } else { None };
+    circuit[pool]
+        .index
+        .iter()
+        .flat_map(|index| &index.watches)
+        .filter_map(field)
+        .collect::<std::collections::BTreeSet<_>>()
+        .into_iter()
+        .collect()
 }
 
 fn other(instruction: Other) -> Instruction {

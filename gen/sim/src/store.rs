@@ -18,6 +18,11 @@ impl Cells {
         }
     }
 
+    /// The words of a cell that has been written.
+    pub fn get(&self, index: usize, words: usize) -> &[u64] {
+        &self.0[index * words..][..words]
+    }
+
     #[inline]
     pub fn write(&mut self, index: usize, value: &[u64]) {
         let end = (index + 1) * value.len();
@@ -111,36 +116,6 @@ impl Keys {
             Keys::Hashed { buckets, .. } => *buckets = FxHashMap::default(),
             Keys::Growing(keys) => *keys = IndexSet::default(),
             Keys::GrowingWide(keys) => *keys = IndexSet::default(),
-        }
-    }
-}
-
-/// Which slots of a pool are live, and what the evaluated event does to them.
-#[derive(Clone, Default)]
-pub struct Slots {
-    pub capacity: u64,
-    /// In rising order.
-    pub live: Vec<u64>,
-    pub kept: Vec<u64>,
-    /// Each request that got a slot, with that slot.
-    pub granted: Vec<(usize, u64)>,
-    pub refused: bool,
-}
-
-impl Slots {
-    /// Gives a request the lowest slot that is neither kept nor granted.
-    pub fn grant(&mut self, request: usize) -> Option<u64> {
-        let from = self.granted.last().map_or(0, |&(_, slot)| slot + 1);
-        let above = &self.kept[self.kept.partition_point(|&slot| slot < from)..];
-        let slot = from + above.iter().zip(from..).take_while(|&(&kept, slot)| kept == slot).count() as u64;
-        self.refused |= slot >= self.capacity;
-        (slot < self.capacity).then(|| self.granted.push((request, slot))).map(|()| slot)
-    }
-
-    pub fn commit(&mut self) {
-        std::mem::swap(&mut self.live, &mut self.kept);
-        for &(_, slot) in &self.granted {
-            self.live.insert(self.live.partition_point(|&live| live < slot), slot);
         }
     }
 }

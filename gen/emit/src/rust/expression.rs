@@ -82,7 +82,7 @@ impl Step<'_> {
     pub fn literal(&mut self, value: &BigUint, ty: Native) -> Expression {
         match ty {
             Native::Bool => Expression::primary(value.bit(0).to_string(), ty),
-            Native::Words(words) => Expression::primary(self.wide_constant(value, words), ty),
+            Native::Words(words) => Expression::primary(self.constants.wide(value, words), ty),
             _ if value.bits() < 4 || value.bits() < 20 && value.count_ones() < value.bits() => {
                 Expression { text: value.to_string(), ty, shape: Shape::Number }
             }
@@ -203,6 +203,10 @@ impl Step<'_> {
         let ty = word(width);
         if let Op::Const(value) = op {
             return self.literal(value, ty);
+        }
+        if let Op::Rom(table) = op {
+            let (name, index) = (self.constants.rom(table, ty), self.index(args[0]));
+            return Expression::primary(format!("{name}.get({})", index.text), ty);
         }
         let mut operands: Vec<Expression> = args.iter().map(|&arg| self.value(arg)).collect();
         let (first, inner) = (operands.remove(0), circuit[args[0]].width);

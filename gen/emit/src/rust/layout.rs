@@ -28,7 +28,7 @@ pub fn private_name(wish: &str) -> String {
 pub fn private_names() -> Names {
     let mut names = Names::default();
     // Clippy disallows the last three as placeholders.
-    [FORBIDDEN, KEYWORDS, "event record store foo baz quux"].into_iter().for_each(|words| names.reserve(words));
+    [FORBIDDEN, KEYWORDS, "child event record store foo baz quux"].into_iter().for_each(|words| names.reserve(words));
     names
 }
 

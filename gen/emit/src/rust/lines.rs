@@ -40,7 +40,10 @@ impl Lines {
     pub fn close(&mut self) {
         self.lines.pop_if(|last| last.is_empty());
         self.depth -= 1;
-        self.push("}");
+        match self.lines.last_mut().filter(|last| last.ends_with('{') && !last.contains("// ")) {
+            Some(last) => last.push('}'),
+            None => self.push("}"),
+        }
     }
 
     fn fits(&self, line: &str) -> bool {
@@ -67,6 +70,10 @@ impl Lines {
         let line = format!("{head} if {condition} {{ {then} }} else {{ {otherwise} }};");
         if self.fits(&line) {
             return self.push(line);
+        }
+        let below = format!("   {}", &line[head.len()..]);
+        if self.fits(&below) {
+            return [head, &below].into_iter().for_each(|line| self.push(line));
         }
         let lines = [
             format!("{head} if {condition} {{"),

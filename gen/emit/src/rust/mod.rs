@@ -1,5 +1,6 @@
 //! The Rust back end: a `no_std` crate with no dependencies, which allocates nothing and cannot panic.
 
+mod constants;
 mod expression;
 mod layout;
 mod lines;
@@ -105,7 +106,12 @@ pub fn generate(circuit: &Circuit, stem: &str) -> Crate {
     );
     let details: Vec<_> = circuit.details().collect();
     let witness = fields(details.iter().map(|&(id, comment, signed)| {
-        (circuit[id].name.as_str(), circuit[id].width, signed, format!("{}{}.", comment[..1].to_uppercase(), &comment[1..]))
+        (
+            circuit[id].name.as_str(),
+            circuit[id].width,
+            signed,
+            format!("{}{}.", comment[..1].to_uppercase(), &comment[1..]),
+        )
     }));
 
     let core = circuit.needed_by(|output| matches!(output.role, Role::Flag(..)));
@@ -115,7 +121,7 @@ pub fn generate(circuit: &Circuit, stem: &str) -> Crate {
     let read_witness = step.witness(&details.iter().map(|&(id, ..)| id).zip(&witness).collect::<Vec<_>>());
     let [(monitor_fields, new_monitor), (record_fields, new_record)] =
         [true, false].map(|in_core| layout.declare(in_core, &mut step));
-    let (signature, constants) = (signature(), step.constants());
+    let (signature, constants) = (signature(), step.constants.declarations());
     let text = [&monitor_fields, &record_fields, &step_lines, &constants].map(ToString::to_string).concat();
     let has_answers = ["Direct", "Hashed", "Pool"].iter().any(|ty| text.contains(&format!("store::{ty}")));
     let stores = twinwatch_firmware::STORE_SOURCES

@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// The smallest Rust type that holds a word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Native {
     /// `bool`.
     Bool,

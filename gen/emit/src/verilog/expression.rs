@@ -206,7 +206,19 @@ impl Writer<'_> {
                     self.value(args[0], stage).binary("&&", &any)
                 };
             }
-            Op::Popcount => return self.popcount(args[0], stage, width),
+            Op::Popcount => {
+                let net = self.net_of(args[0], stage);
+                return self.popcount(&net, width);
+            }
+            Op::Count(axis) => {
+                let (name, slots) = (self.across(args[1], stage, axes, *axis), circuit.extent(&[*axis]) as u32);
+                let count = self.popcount(&Net { name, width: slots, axes: Vec::new() }, width).under("?");
+                let when = self.value(args[0], stage).under("?");
+                return Expression { text: format!("{when} ? {count} : {width}'d0"), operator: Some("?") };
+            }
+            Op::Rom(table) => {
+                return Expression::primary(format!("{}({})", self.rom(node, table), self.value(args[0], stage).text));
+            }
             _ => return Expression::primary(self.wiring(node, stage)),
         };
         self.value(args[0], stage).binary(operator, &self.value(args[1], stage))
@@ -238,11 +250,20 @@ impl Writer<'_> {
         }
     }
 
-    fn popcount(&mut self, operand: Node, stage: u32, width: u32) -> Expression {
+    /// The name of the function that holds a table.
+    fn rom(&mut self, node: Node, table: &std::sync::Arc<[u64]>) -> String {
+        if let Some((name, _)) = self.functions.get(table) {
+            return name.clone();
+        }
+        let name = self.names.fresh(&format!("{}_rom", self.base_name(node)));
+        let lines = super::rom_function(&name, table, self.circuit[node].width);
+        self.functions.entry(table.clone()).or_insert((name, lines)).0.clone()
+    }
+
+    fn popcount(&mut self, net: &Net, width: u32) -> Expression {
         const TERMS_ON_A_LINE: usize = 4;
-        let (net, zeros) = (self.net_of(operand, stage), literal(&BigUint::ZERO, width - 1));
-        let terms: Vec<String> =
-            (0..net.width).map(|bit| format!("{{{zeros}, {}}}", self.read(&net, bit, 1))).collect();
+        let zeros = literal(&BigUint::ZERO, width - 1);
+        let terms: Vec<String> = (0..net.width).map(|bit| format!("{{{zeros}, {}}}", self.read(net, bit, 1))).collect();
         let lines: Vec<String> =
             terms.chunks(TERMS_ON_A_LINE).map(|terms| format!("({})", terms.join(" + "))).collect();
         Expression { text: lines.join(" +\n      "), operator: Some("+") }

@@ -16,7 +16,7 @@ use writer::Writer;
 /// The words of Verilog and SystemVerilog, since many tools read the one as the other.
 const KEYWORDS: &str = include_str!("keywords.txt");
 /// The names that every monitor has.
-const FIXED_NAMES: &str = "clk rst en violated satisfied incomplete unused";
+const FIXED_NAMES: &str = "clk rst en violated satisfied incomplete unused index";
 
 /// A port of the top module.
 #[derive(Clone, Debug)]
@@ -112,6 +112,25 @@ pub fn generate(circuit: &Circuit, stem: &str) -> Verilog {
     };
     let file = File { path: format!("{name}.v").into(), text: format!("{text}\n") };
     Verilog { name, latency, inputs, outputs, file }
+}
+
+/// A function that looks its argument up in a table, whose commonest entry is the default.
+fn rom_function(name: &str, table: &[u64], width: u32) -> Vec<String> {
+    let (index_width, mut sorted) = (table.len().ilog2(), table.to_vec());
+    sorted.sort_unstable();
+    let commonest = sorted.chunk_by(u64::eq).max_by_key(|equal| equal.len()).map_or(0, |equal| equal[0]);
+    let case =
+        |label: String, entry: u64| format!("    {label}: {name} = {};", expression::literal(&entry.into(), width));
+    let listed = table.iter().enumerate().filter(|(_, entry)| **entry != commonest);
+    let head = [
+        format!("function {}{name}(input {}index);", range(width.into()), range(index_width.into())),
+        "  case (index)".to_owned(),
+    ];
+    let tail = [case("default".to_owned(), commonest), "  endcase".to_owned(), "endfunction".to_owned()];
+    head.into_iter()
+        .chain(listed.map(|(index, &entry)| case(expression::literal(&index.into(), index_width), entry)))
+        .chain(tail)
+        .collect()
 }
 
 /// What the names of a monitor's inner modules start with.

@@ -44,11 +44,12 @@ fn delay(circuit: &Circuit, node: Node) -> u32 {
         Op::Mul => 20 + 3 * width,
         Op::Div | Op::Rem => 15 * width,
         Op::ShiftRight | Op::Popcount => 2 * levels(operand.into()),
+        Op::Rom(_) => 10 + 5 * operand.saturating_sub(4),
         Op::Read(..) => 25,
         Op::Lookup(table) if circuit[*table].kind == TableKind::Direct => 40,
         Op::Lookup(_) => 60,
         Op::Any(axis) => levels(circuit.extent(&[*axis])),
-        Op::First(axis) => 15 + levels(circuit.extent(&[*axis])),
+        Op::First(axis) | Op::Count(axis) => 15 + levels(circuit.extent(&[*axis])),
         Op::Allocate(pool) => 15 + levels(circuit[*pool].slots),
         _ => 0,
     }

@@ -16,6 +16,14 @@ struct Answers {
     ports: FxHashMap<(State, Port), Net>,
 }
 
+/// The bits of a pool's ports that belong to each request: one, or one for each slot.
+fn request_bits(circuit: &Circuit, pool: PoolId) -> Vec<std::ops::Range<u32>> {
+    let next = |end: &mut u32, &request: &Node| {
+        Some(std::mem::replace(end, *end + circuit.extent(&circuit[request].axes) as u32)..*end)
+    };
+    circuit[circuit[pool].allocate].args[1..].iter().scan(0, next).collect()
+}
+
 impl Writer<'_> {
     /// Writes all state, and with it all the logic that drives it.
     pub fn all_state(&mut self) {
@@ -64,13 +72,14 @@ impl Writer<'_> {
                 }
                 State::Pool(id) => {
                     let (Pool { slots, axis, allocate, .. }, requests) =
-                        (&circuit[id], circuit[circuit[id].allocate].args.len() as u32 - 1);
+                        (&circuit[id], request_bits(circuit, id).last().map_or(0, |bits| bits.end));
                     answers.words.insert(state, wire("_live", 1, &[*axis]));
                     answers.ports.insert((state, Port::Refused), wire("_refused", requests, &[]));
                     answers.ports.insert((state, Port::Slot), wire("_slot", requests * circuit[*allocate].width, &[]));
                     let taken = wire("_taken", requests * *slots as u32, &[]);
                     self.taken.insert(id, taken.name);
                 }
+                State::Archive(_) => unreachable!("only the host has archives"),
             }
         }
         answers
@@ -89,8 +98,12 @@ impl Writer<'_> {
                 let state = circuit[args[0]].op.state(circuit).expect("a port belongs to a table or a pool");
                 let (all, look) = (answers.ports[&(state, *port)].clone(), circuit[args[0]].args[0]);
                 let gated = *port == Port::Found && circuit.constant(look).is_none();
+                let bits =
+                    if let State::Pool(pool) = state { request_bits(circuit, pool)[*request].clone() } else { 0..1 };
                 if gated || all.width != *width {
-                    let (net, part) = (self.output_net(node), self.read(&all, *request as u32 * width, *width));
+                    let (net, part) =
+                        (self.output_net(node), self.read(&all, bits.start * width, bits.len() as u32 * width));
+                    let part = if bits.len() > 1 { format!("|{part}") } else { part };
                     let gate =
                         if gated { format!("{} && ", self.value(look, stage).under("&&")) } else { String::new() };
                     return self
@@ -116,7 +129,7 @@ impl Writer<'_> {
 
     fn table(&mut self, lookup: Node, id: TableId, answers: &Answers) {
         let (circuit, stage) = (self.circuit, self.schedule.of_state(State::Table(id)));
-        let (Table { name, section, key_width, kind, clear }, args) = (&circuit[id], &circuit[lookup].args);
+        let (Table { name, section, key_width, kind, clear, .. }, args) = (&circuit[id], &circuit[lookup].args);
         let clear = if circuit.constant(*clear).is_some() {
             "rst".to_owned()
         } else {
@@ -153,7 +166,14 @@ impl Writer<'_> {
         let (Pool { name, section, slots, axis, .. }, stage) = (&circuit[id], self.schedule.of_state(state));
         let Operation { args, width, .. } = &circuit[allocate];
         let keep = self.across(args[0], stage, &[], *axis);
-        let requests: Vec<String> = args[1..].iter().rev().map(|&request| self.value(request, stage).text).collect();
+        let request = |&request: &Node| {
+            if circuit[request].axes.is_empty() {
+                self.value(request, stage).text
+            } else {
+                self.across(request, stage, &[], *axis)
+            }
+        };
+        let requests: Vec<String> = args[1..].iter().rev().map(request).collect();
         let (step, taken) = (self.valid(stage).to_owned(), self.taken[&id].clone());
         let ports = [
             ("clk", "clk"),
@@ -166,33 +186,68 @@ impl Writer<'_> {
             ("slots", &answers.ports[&(state, Port::Slot)].name),
             ("refused", &answers.ports[&(state, Port::Refused)].name),
         ];
-        let parameters = [("SLOTS", *slots), ("SLOT_BITS", (*width).into()), ("REQUESTS", requests.len() as u64)];
+        let parameters = [
+            ("SLOTS", *slots),
+            ("SLOT_BITS", (*width).into()),
+            ("REQUESTS", request_bits(circuit, id).last().map_or(0, |bits| bits.end.into())),
+        ];
         let lines = self.instance(Module::Pool, name, &parameters, &ports);
         self.block(*section, &[]).logic.extend(lines);
     }
 
-    /// For each request of its pool, whether it takes the slot that `axis` stands for.
-    fn takes(&mut self, axis: AxisId, stage: u32) -> Vec<String> {
-        let pool = self.circuit[axis].pool;
-        let (Pool { slots, allocate, .. }, taken) = (&self.circuit[pool], self.taken[&pool].clone());
-        let requests = self.circuit[*allocate].args.len() as u64 - 1;
-        self.mark_read(&taken, ones((requests * slots) as u32));
-        let index = |request: u64| {
-            if request == 0 {
-                self.genvars[axis.0].clone()
-            } else {
-                format!("{} + {}", self.genvars[axis.0], request * slots)
+    /// For each request of its pool, whether it takes the slot that `axis` stands for. A request that each slot makes
+    /// has a bit for each of those.
+    fn takers(&mut self, axis: AxisId, stage: u32) -> Vec<String> {
+        let (circuit, pool) = (self.circuit, self.circuit[axis].pool);
+        if let Some(takers) = self.takers.get(&pool) {
+            return takers.clone();
+        }
+        let (Pool { name, section, slots, allocate, .. }, taken, bits) =
+            (&circuit[pool], self.taken[&pool].clone(), request_bits(circuit, pool));
+        let (total, own) = (u64::from(bits.last().map_or(0, |bits| bits.end)) * slots, self.genvars[axis.0].clone());
+        self.mark_read(&taken, ones(total as u32));
+        let taker = |(bits, &request): (&std::ops::Range<u32>, &Node)| {
+            let at = if bits.start == 0 { own.clone() } else { format!("{own} + {}", u64::from(bits.start) * slots) };
+            if circuit[request].axes.is_empty() {
+                return if total == 1 { taken.clone() } else { format!("{taken}[{at}]") };
             }
+            let axes = [axis, AxisId(axis.0 + 1)];
+            let parents = self.declare(*section, "wire", (&format!("{name}_parents"), &format!("_s{stage}")), 1, &axes);
+            let line =
+                format!("assign {} = {taken}[{slots}*{} + {at}];", self.target(&parents), self.genvars[axes[1].0]);
+            self.block(*section, &axes).logic.push(line);
+            self.mark_read(&parents.name, ones(1));
+            format!("{}[{} +: {slots}]", parents.name, self.offset(&[axis], *slots))
         };
-        let bit =
-            |request: u64| if requests * slots == 1 { taken.clone() } else { format!("{taken}[{}]", index(request)) };
-        (0..requests).map(|request| format!("{} && {}", self.valid(stage), bit(request))).collect()
+        let takers: Vec<String> = bits.iter().zip(&circuit[*allocate].args[1..]).map(taker).collect();
+        self.takers.entry(pool).or_insert(takers).clone()
+    }
+
+    /// When a request gives a field its first value, and what that is.
+    fn first_value(&mut self, id: RegisterId, request: usize, stage: u32) -> (String, String) {
+        let (circuit, Register { name, section, width, axes, on_allocate, .. }) = (self.circuit, &self.circuit[id]);
+        let (taker, value, valid) =
+            (self.takers(axes[0], stage).remove(request), on_allocate[request], self.valid(stage).to_owned());
+        let (pool, any) = (&circuit[circuit[axes[0]].pool], if taker.contains("+:") { "|" } else { "" });
+        if circuit[value].axes.is_empty() {
+            return (format!("{valid} && {any}{taker}"), self.value(value, stage).text);
+        }
+        let (values, inherited) = (
+            self.across(value, stage, &[], axes[0]),
+            self.declare(*section, "wire", (&format!("{name}_inherited"), &format!("_s{stage}")), *width, axes),
+        );
+        let ports = [("hits", taker.as_str()), ("values", &values), ("value", &self.target(&inherited))];
+        let lines =
+            self.instance(Module::First, &inherited.name, &[("SLOTS", pool.slots), ("WIDTH", (*width).into())], &ports);
+        self.block(*section, axes).logic.extend(lines);
+        (format!("{valid} && {any}{taker}"), self.read(&inherited, 0, *width))
     }
 
     fn memory(&mut self, id: MemoryId, old: &Net) {
         let (circuit, stage) = (self.circuit, self.schedule.of_state(State::Memory(id)));
         let Memory { name, section, width, depth, axis, address, write, value } = &circuit[id];
-        let allocated = axis.iter().flat_map(|&axis| self.takes(axis, stage)).collect::<Vec<String>>();
+        let takers: Vec<String> = axis.iter().flat_map(|&axis| self.takers(axis, stage)).collect();
+        let allocated = takers.iter().map(|taker| format!("{} && {taker}", self.valid(stage))).collect();
         let write = [vec![self.gated(*write, stage)], allocated].concat().join(" || ");
         let (early_address, value) = (self.value(*address, stage - 1).text, self.value(*value, stage).text);
         let ports = [
@@ -214,14 +269,8 @@ impl Writer<'_> {
         let mut cases = Vec::new();
         if axes.is_empty() {
             cases.push(("rst".to_owned(), literal(start, *width)));
-        } else if !on_allocate.is_empty() {
-            cases.extend(
-                self.takes(axes[0], stage)
-                    .into_iter()
-                    .zip(on_allocate)
-                    .map(|(takes, &value)| (takes, self.value(value, stage).text)),
-            );
         }
+        cases.extend((0..on_allocate.len()).map(|request| self.first_value(id, request, stage)));
         if circuit.constant(*enable).is_none_or(|enable| enable.bit(0)) {
             cases.push((self.gated(*enable, stage), self.value(*next, stage).text));
         }

@@ -52,6 +52,10 @@ pub struct Writer<'a> {
     pub registers: Vec<Net>,
     /// For each pool, the one-hot words of its requests.
     pub taken: FxHashMap<PoolId, String>,
+    /// For each pool, what says in a slot that each request takes it.
+    pub takers: FxHashMap<PoolId, Vec<String>>,
+    /// For each ROM, the name and the lines of its function.
+    pub functions: IndexMap<std::sync::Arc<[u64]>, (String, Vec<String>)>,
     /// The genvar of each axis.
     pub genvars: Vec<String>,
     valid: Vec<String>,
@@ -89,6 +93,8 @@ impl<'a> Writer<'a> {
             nets: circuit.all_nodes().filter_map(input_net).collect(),
             registers: Vec::new(),
             taken: FxHashMap::default(),
+            takers: FxHashMap::default(),
+            functions: IndexMap::new(),
             prefix: module_prefix(name),
             parts: circuit.sections.iter().map(|_| Part::default()).collect(),
             unread: inputs.iter().map(|input| (input.name.clone(), ones(input.width))).collect(),
@@ -197,6 +203,9 @@ impl<'a> Writer<'a> {
             lines.extend(self.valid.windows(2).map(|pair| format!("  {} <= {} && !rst;", pair[1], pair[0])));
             lines.push("end".to_owned());
         }
+        lines.extend(
+            self.functions.drain(..).flat_map(|(_, (_, function))| [String::new()].into_iter().chain(function)),
+        );
         for (section, part) in self.circuit.sections.iter().zip(std::mem::take(&mut self.parts)) {
             lines.extend([
                 String::new(),

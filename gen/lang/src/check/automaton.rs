@@ -42,6 +42,7 @@ impl Checker<'_> {
             let error = Diagnostic::error(name.span, "this automaton can give no verdict");
             return self.fail(error.help("add a transition such as `on error goto violated;`"));
         }
+        self.guesses_of_automaton(&automaton)?;
         self.warn_of_unused_parts(&automaton, states);
         Ok(automaton)
     }

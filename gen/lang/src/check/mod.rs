@@ -8,6 +8,7 @@ mod binder;
 mod call;
 mod declaration;
 mod expr;
+mod guess;
 mod name;
 mod property;
 mod temporal;

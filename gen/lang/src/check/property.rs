@@ -73,7 +73,10 @@ impl Checker<'_> {
             names.extend(bound);
             rest = body.bare();
         }
-        let Some((quantifier, runs, _)) = head else { return self.lasting_formula(whole, false).map(Body::Stream) };
+        let Some((quantifier, runs, _)) = head else {
+            let formula = self.lasting_formula(whole, false)?;
+            return self.guesses_of_formula(formula).map(|()| Body::Stream(formula));
+        };
         self.all_different(names.iter().copied())?;
         if let Some(extra) = names.get(MAX_RUN_VARIABLES) {
             let message = format!("a property compares at most {MAX_RUN_VARIABLES} runs at once");

@@ -43,7 +43,7 @@ impl Automaton {
             let labels: Vec<&str> = set.iter().map(|&state| self.states[state].label.0.as_str()).collect();
             states.push(State::plain(
                 labels.join("\nand "),
-                edges.map(|(guard, to)| Edge { guard, to, values: Vec::new() }).collect(),
+                edges.map(|(guard, to)| Edge::new(guard, to, Vec::new())).collect(),
             ));
             if sets.len() > MOST_STATES {
                 return None;

@@ -20,7 +20,14 @@ impl Automaton<TermId> {
                 assignments.filter(|(name, value)| *name != value).map(|(name, value)| format!("\n{name} = {value}"));
             let guard =
                 if spec.terms.as_int(edge.guard).is_some() { "true".to_owned() } else { spec.show(edge.guard, &ROLES) };
-            guard + &changes.collect::<String>()
+            let spread = edge.spread.zip(edge.to.and_then(|to| self.states[to].key)).map(|(spread, key)| {
+                match spec.terms.as_int(spread) {
+                    Some(_) => format!("\n{} = any", spec.variables[key.0].name),
+                    None => format!("\nwith {}", spec.show(spread, &ROLES)),
+                }
+            });
+            let end = (edge.to.is_none() && !edge.values.is_empty()).then(|| "\n(satisfied)".to_owned());
+            [guard].into_iter().chain(spread).chain(changes).chain(end).collect::<String>()
         };
         Drawing {
             title: title.to_owned(),

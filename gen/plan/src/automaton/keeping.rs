@@ -8,21 +8,40 @@ use super::*;
 /// Past this many pairs of edges, every state with registers is taken to have many instances.
 const MOST_PAIRS: usize = 200_000;
 
+/// How two instances are related.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Kinship {
+    /// They are one and the same.
+    Same,
+    /// Both have a key, and it is the same.
+    Twins,
+    /// Anything else.
+    Strangers,
+}
+
+/// When an edge is taken by an instance that does not go bad.
+struct Taken {
+    own: Bdd,
+    /// As far as the event says.
+    event: Bdd,
+    /// As far as the event and the key of the target say.
+    slice: Bdd,
+    /// It leads to one instance at most.
+    is_single: bool,
+}
+
 impl Automaton {
-    /// The way to keep a state that can have several instances.
+    /// The way to keep a state that can have several instances with one key.
     fn keeping_of_several(&self, index: usize, terms: &Terms) -> Keeping {
-        let State { registers, timers, .. } = &self.states[index];
-        let all = |kind: TimerKind| {
-            registers.len() == 1 && !timers.is_empty() && timers.iter().all(|timer| timer.kind == kind)
-        };
-        if registers.is_empty() {
-            return Keeping::One;
-        } else if all(TimerKind::Deadline) {
-            return Keeping::Oldest;
-        } else if all(TimerKind::Duration) {
-            return Keeping::Youngest;
-        } else if !all(TimerKind::Delay { alone: true }) {
-            return Keeping::Many;
+        let State { orders, timers, key, .. } = &self.states[index];
+        let waits = key.is_none()
+            && !timers.is_empty()
+            && timers.iter().all(|timer| timer.kind == TimerKind::Delay { alone: true });
+        match orders[..] {
+            [] => return Keeping::One,
+            [Order::Greater | Order::Less] => return Keeping::Extreme,
+            [Order::Neither] if waits => {}
+            _ => return Keeping::Many,
         }
         let arriving = self.edges().filter(|(_, edge)| edge.to == Some(index));
         let ages = arriving.map(|(from, edge)| (from, terms.as_int(edge.values[0]).and_then(ToPrimitive::to_u64)));
@@ -34,40 +53,62 @@ impl Automaton {
         }
     }
 
-    /// The states that can have two instances at once, found by following pairs of instances.
+    fn taken(state: &State, edge: &Edge, logic: &Logic, terms: &Terms) -> Taken {
+        let own = edge.guard.and_not(&state.guard_to(None));
+        let event = logic.for_some_values(terms, &own);
+        let reads =
+            |dimension: &logic::Dimension| state.registers.iter().any(|&register| dimension.mentions(terms, register));
+        let slice = edge.spread.as_ref().map_or(own.clone(), |spread| event.and(spread));
+        let is_known = |variable: &VariableId| state.registers.contains(variable) || state.key == Some(*variable);
+        let is_single = edge.values.iter().all(|&value| terms.facts(value).variables.iter().all(is_known));
+        Taken { slice: logic.exists(&slice, reads), own, event, is_single }
+    }
+
+    /// The states that can have two instances with one key at once, found by following pairs of instances.
     fn crowded(&self, logic: &Logic, terms: &Terms, several: &[Keeping]) -> Vec<bool> {
-        let reads_registers = |term: TermId| !terms.facts(term).variables.is_empty();
-        // What two instances have in common is the event, and that neither has gone bad.
-        let surviving = |state: &State| -> Vec<(Bdd, Bdd)> {
-            let bad = state.guard_to(None);
-            let guards = state.edges.iter().map(|edge| edge.guard.and_not(&bad));
-            guards
-                .map(|guard| (logic.exists(&guard, |it| reads_registers(it.left) || reads_registers(it.right)), guard))
-                .collect()
-        };
-        let guards: Vec<Vec<(Bdd, Bdd)>> = self.states.iter().map(surviving).collect();
+        let taken = |state: &State| state.edges.iter().map(|edge| Self::taken(state, edge, logic, terms)).collect();
+        let taken: Vec<Vec<Taken>> = self.states.iter().map(taken).collect();
         let mut crowded = vec![false; self.states.len()];
-        // Each entry is two states, and whether they are one and the same instance.
-        let mut pairs: IndexSet<(usize, usize, bool)> =
-            (0..self.states.len()).map(|state| (state, state, true)).collect();
+        let mut pairs: IndexSet<(usize, usize, Kinship)> =
+            (0..self.states.len()).map(|state| (state, state, Kinship::Same)).collect();
         let (mut done, mut work) = (0, 0);
-        while let Some(&(first, second, same)) = pairs.get_index(done) {
+        while let Some(&(first, second, kinship)) = pairs.get_index(done) {
             done += 1;
-            for (a, (a_event, a_guard)) in self.states[first].edges.iter().zip(&guards[first]) {
-                for (b, (b_event, b_guard)) in self.states[second].edges.iter().zip(&guards[second]) {
-                    let (Some(to_a), Some(to_b)) = (a.to, b.to) else { continue };
-                    let merge = (to_a, &a.values) == (to_b, &b.values)
-                        && (same || !a.values.iter().copied().any(reads_registers));
-                    if merge || if same { a_guard.and(b_guard) } else { a_event.and(b_event) }.is_false() {
+            for (a, a_taken) in self.states[first].edges.iter().zip(&taken[first]) {
+                for (b, b_taken) in self.states[second].edges.iter().zip(&taken[second]) {
+                    let (Some(to_a), Some(to_b), same) = (a.to, b.to, kinship == Kinship::Same) else { continue };
+                    if if same { a_taken.own.and(&b_taken.own) } else { a_taken.event.and(&b_taken.event) }.is_false() {
                         continue;
                     }
-                    crowded[to_a] |= to_a == to_b;
-                    if to_a != to_b || matches!(several[to_a], Keeping::Many | Keeping::Line(_)) {
-                        pairs.insert((to_a.min(to_b), to_a.max(to_b), false));
+                    let is_shared =
+                        |&variable: &VariableId| kinship == Kinship::Twins && self.states[first].key == Some(variable);
+                    let alike = (to_a, &a.values) == (to_b, &b.values)
+                        && if same {
+                            a_taken.is_single
+                        } else {
+                            a.values.iter().all(|&value| terms.facts(value).variables.iter().all(is_shared))
+                        };
+                    let (keyed, spreads) = (
+                        [to_a, to_b].iter().all(|&to| self.states[to].key.is_some()),
+                        a.spread.is_some() || b.spread.is_some(),
+                    );
+                    let meet = keyed
+                        && (spreads || kinship != Kinship::Strangers)
+                        && !a_taken.slice.and(&b_taken.slice).is_false();
+                    let apart = if keyed { spreads || kinship == Kinship::Strangers } else { !alike };
+                    for (kinship, _) in [(Kinship::Twins, meet && !alike), (Kinship::Strangers, apart)]
+                        .into_iter()
+                        .filter(|case| case.1)
+                    {
+                        let share_a_place = to_a == to_b && (kinship == Kinship::Twins || !keyed);
+                        crowded[to_a] |= share_a_place;
+                        if !share_a_place || matches!(several[to_a], Keeping::Many | Keeping::Line(_)) {
+                            pairs.insert((to_a.min(to_b), to_a.max(to_b), kinship));
+                        }
                     }
                 }
             }
-            work += guards[first].len() * guards[second].len();
+            work += taken[first].len() * taken[second].len();
             if work > MOST_PAIRS {
                 return vec![true; self.states.len()];
             }
@@ -78,18 +119,18 @@ impl Automaton {
     /// Decides how each state is kept. A state that holds nothing but timers must not need a pool: the error is
     /// the operator to unroll instead.
     pub fn choose_keeping(&mut self, logic: &Logic, terms: &Terms) -> Result<(), TermId> {
+        self.states.iter_mut().for_each(|state| (state.keeping, state.orders) = (Keeping::One, Vec::new()));
         if self.states.iter().all(|state| state.registers.is_empty()) {
             return Ok(());
         }
+        self.choose_orders(logic, terms);
         let several: Vec<Keeping> = (0..self.states.len()).map(|index| self.keeping_of_several(index, terms)).collect();
         let crowded = self.crowded(logic, terms, &several);
         for (index, state) in self.states.iter_mut().enumerate().filter(|&(index, _)| crowded[index]) {
             state.keeping = several[index];
-            let only_timers =
-                (0..state.registers.len()).all(|register| state.timers.iter().any(|timer| timer.register == register));
             if let Some(timer) = state.timers.iter().min_by_key(|timer| timer.limit)
                 && state.keeping == Keeping::Many
-                && only_timers
+                && state.data().next().is_none()
             {
                 return Err(timer.operator);
             }

@@ -17,8 +17,8 @@ impl Automaton {
         predecessors
     }
 
-    /// Drops the edges to states from which no bad edge can be reached.
-    pub fn without_harmless_states(mut self) -> Automaton {
+    /// For each state, whether a bad edge can be reached from it.
+    pub fn harmful_states(&self) -> Vec<bool> {
         let predecessors = self.predecessors();
         let mut harmful = vec![false; self.states.len()];
         let mut open: Vec<usize> = self.edges().filter(|(_, edge)| edge.to.is_none()).map(|(from, _)| from).collect();
@@ -27,12 +27,18 @@ impl Automaton {
                 open.extend(&predecessors[state]);
             }
         }
+        harmful
+    }
+
+    /// Drops the edges to states from which no bad edge can be reached.
+    pub fn without_harmless_states(mut self) -> Automaton {
+        let harmful = self.harmful_states();
         self.states.iter_mut().for_each(|state| state.edges.retain(|edge| edge.to.is_none_or(|to| harmful[to])));
         self.minimised()
     }
 
-    /// Whether some state stays active whatever happens, until a bad edge is taken.
-    pub fn is_immortal(&self) -> bool {
+    /// For each state, whether some state stays active after it whatever happens, until a bad edge is taken.
+    pub fn immortal_states(&self) -> Vec<bool> {
         let predecessors = self.predecessors();
         let mut immortal = vec![true; self.states.len()];
         let mut open: Vec<usize> = (0..self.states.len()).collect();
@@ -43,12 +49,12 @@ impl Automaton {
                 open.extend(&predecessors[state]);
             }
         }
-        immortal[0]
+        immortal
     }
 
     fn signature(&self, state: usize, classes: &[usize]) -> Signature {
         let mut effects = std::collections::BTreeMap::new();
-        for Edge { guard, to, values } in &self.states[state].edges {
+        for Edge { guard, to, values, .. } in &self.states[state].edges {
             let any =
                 effects.entry((to.map(|to| classes[to]), values.clone())).or_insert_with(|| logic::constant(false));
             *any = any.or(guard);
@@ -97,10 +103,8 @@ impl Automaton {
         let mut states = Vec::new();
         while let Some(class) = reached.get_index(states.len()) {
             let member = members[class];
-            let edge = |((to, values), guard): ((Option<usize>, _), _)| Edge {
-                guard,
-                to: to.map(|to| reached.insert_full(to).0),
-                values,
+            let edge = |((to, values), guard): ((Option<usize>, _), _)| {
+                Edge::new(guard, to.map(|to| reached.insert_full(to).0), values)
             };
             let mut edges: Vec<Edge> = self.signature(member, &classes).into_iter().map(edge).collect();
             edges.sort_by_key(|edge| edge.to);

@@ -1,7 +1,9 @@
 //! Obligations, and conjunctions of disjunctions of them.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 
+use rustc_hash::FxBuildHasher;
 use twinwatch_lang::{Op, TermId, Terms};
 
 use super::{MAX_STATES, TimerKind};
@@ -28,6 +30,18 @@ impl Goal {
     /// The same goal with no `!` at its top.
     pub fn bare(self, terms: &Terms) -> Goal {
         if terms[self.term].op == Op::Not { self.with(terms[self.term].args[0]).opposite().bare(terms) } else { self }
+    }
+
+    /// The operands of the conjunction, or the disjunction, that a goal is; the goal itself if it is none.
+    pub fn operands(self, terms: &Terms, conjunction: bool) -> Vec<Goal> {
+        let goal = self.bare(terms);
+        let (op, args) = (&terms[goal.term].op, &terms[goal.term].args);
+        let splits = matches!(op, Op::And | Op::Or | Op::Implies) && ((*op == Op::And) != goal.negated) == conjunction;
+        if !(splits && terms.facts(goal.term).future) {
+            return vec![goal];
+        }
+        let first = if *op == Op::Implies { goal.with(args[0]).opposite() } else { goal.with(args[0]) };
+        [first, goal.with(args[1])].into_iter().flat_map(|operand| operand.operands(terms, conjunction)).collect()
     }
 
     /// Whether the goal's own operator fails when the run ends before it is met.
@@ -159,13 +173,17 @@ impl Owed {
 
     /// Drops each clause that is only ever owed along with a part of itself.
     pub fn without_implied(self) -> Result<Owed, TooLarge> {
+        // A bit for each obligation of a clause rules out most pairs at once.
+        let sketch =
+            |clause: &Clause| clause.iter().fold(0u64, |bits, one| bits | 1 << (FxBuildHasher.hash_one(one) % 64));
+        let sketched: Vec<(u64, &Clause, &Bdd)> =
+            self.0.iter().map(|(clause, guard)| (sketch(clause), clause, guard)).collect();
         let mut kept = Owed::default();
-        for (clause, guard) in &self.0 {
-            let mut parts = self
-                .0
-                .iter()
-                .filter(|(part, _)| part.len() < clause.len() && part.iter().all(|one| clause.contains(one)));
-            let implied = parts.try_fold(logic::constant(false), |any, (_, guard)| logic::or(&any, guard))?;
+        for &(bits, clause, guard) in &sketched {
+            let mut parts = sketched.iter().filter(|(own, part, _)| {
+                own & !bits == 0 && part.len() < clause.len() && part.iter().all(|one| clause.contains(one))
+            });
+            let implied = parts.try_fold(logic::constant(false), |any, (.., guard)| logic::or(&any, guard))?;
             if !logic::implies(guard, &implied) {
                 kept.0.insert(clause.clone(), guard.clone());
             }

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use rustc_hash::{FxHashMap, FxHashSet};
-use twinwatch_lang::{Op, Quantifier, Range, Term, TermId, VariableId};
+use twinwatch_lang::{Op, Quantifier, Range, SMALL_DOMAIN, Term, TermId, VariableId};
 
 use super::obligation::{Argument, Clause, Goal, Obligation, Owed, Phase, limit};
 use super::*;
@@ -16,9 +16,6 @@ use crate::rewrite::Rewrite;
 const SHORT_BOUND: u64 = 3;
 /// The most registers of one state. More are the sign of a disjunction that grows without end.
 const MAX_REGISTERS: usize = 12;
-/// A quantifier over at most this many values can be written out.
-const SMALL_DOMAIN: u32 = 256;
-
 type Values = BTreeMap<VariableId, Argument>;
 
 pub struct Progress<'c, 'a> {
@@ -28,11 +25,13 @@ pub struct Progress<'c, 'a> {
     /// Whether an obligation that could be put off for ever was met.
     pub has_liveness: bool,
     expanded: FxHashMap<(Goal, Vec<Argument>), Owed>,
+    /// The quantified formulas that have a guess of their own.
+    guesses: IndexSet<(Goal, Vec<Argument>)>,
 }
 
 impl<'c, 'a> Progress<'c, 'a> {
     pub fn new(compiler: &'c mut Compiler<'a>, unrolled: &'c FxHashSet<TermId>) -> Self {
-        Progress { compiler, unrolled, has_liveness: false, expanded: FxHashMap::default() }
+        Progress { compiler, unrolled, has_liveness: false, expanded: FxHashMap::default(), guesses: IndexSet::new() }
     }
 
     fn terms(&mut self) -> &mut Terms {
@@ -71,7 +70,7 @@ impl<'c, 'a> Progress<'c, 'a> {
                     entry.or_insert_with(|| self.state(&clause, registers, timers));
                     (Some(index), values)
                 };
-                states[done].edges.push(Edge { guard, to, values });
+                states[done].edges.push(Edge::new(guard, to, values));
             }
             done += 1;
             if states.len() > budget {
@@ -115,6 +114,14 @@ impl<'c, 'a> Progress<'c, 'a> {
                 *range = range.union(&Range::new(0, limit));
             }
         }
+        // Waits for one thing that pile up in a disjunction are cheaper as states than as a counter each.
+        let piled = |pair: &&[Obligation]| {
+            let is_counted_wait = |one: &Obligation| matches!(one.age, Some((Phase::Waiting, Argument::Held(_))));
+            (pair[0].goal, &pair[0].arguments) == (pair[1].goal, &pair[1].arguments) && pair.iter().all(is_counted_wait)
+        };
+        if let Some(pair) = clause.windows(2).find(piled) {
+            return Err(Refusal::Unroll(pair[0].goal.term));
+        }
         if held.len() > MAX_REGISTERS {
             let timer = timers.iter().min_by_key(|timer| timer.limit).filter(|_| 2 * timers.len() >= held.len());
             return Err(timer.map_or(Refusal::Unbounded, |timer| Refusal::Unroll(timer.operator)));
@@ -142,6 +149,7 @@ impl<'c, 'a> Progress<'c, 'a> {
     }
 
     fn join(&mut self, a: Owed, b: Owed, conjunction: bool) -> Result<Owed, Refusal> {
+        self.compiler.spend(if conjunction { b.0.len() } else { a.0.len() * b.0.len() })?;
         Ok(if conjunction { a.and(b)? } else { a.or(b, self.terms())? })
     }
 
@@ -175,7 +183,7 @@ impl<'c, 'a> Progress<'c, 'a> {
         if let Some(owed) = self.expanded.get(&key) {
             return Ok(owed.clone());
         }
-        self.compiler.spend()?;
+        self.compiler.spend(1)?;
         let owed = self.unfold(goal, values)?;
         self.expanded.insert(key, owed.clone());
         Ok(owed)
@@ -264,7 +272,25 @@ impl<'c, 'a> Progress<'c, 'a> {
         values: &Values,
     ) -> Result<Owed, Refusal> {
         let range = self.compiler.spec.variables[variable.0].range.clone();
-        let count = range.count().to_u32().filter(|&count| count <= SMALL_DOMAIN).ok_or(Refusal::Unbounded)?;
+        let Some(count) = range.count().to_u32().filter(|&count| count <= SMALL_DOMAIN && self.compiler.writes_out)
+        else {
+            // All the instances of a conjunction go their own ways, but those of a disjunction would have to stay together.
+            let (name, mut inner) = (self.compiler.spec.variables[variable.0].name.clone(), values.clone());
+            let number = self
+                .guesses
+                .insert_full((
+                    body,
+                    self.compiler
+                        .needed(body.term)
+                        .iter()
+                        .filter_map(|held| values.get(held).filter(|_| *held != variable))
+                        .copied()
+                        .collect(),
+                ))
+                .0;
+            inner.insert(variable, Argument::Held(self.compiler.register(usize::MAX - 1 - number, &name, &range).1));
+            return if universal { self.expand(body, &inner) } else { Err(Refusal::Unbounded) };
+        };
         let (mut owed, mut inner) = (Owed::now(&logic::constant(universal)), values.clone());
         for offset in 0..count {
             inner.insert(variable, Argument::Fixed(self.terms().int(&range.low + offset)));

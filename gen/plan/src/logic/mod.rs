@@ -7,6 +7,7 @@
 mod linear;
 mod normal;
 mod rebuild;
+mod variable;
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -19,6 +20,7 @@ use rustc_hash::FxHashMap;
 use twinwatch_lang::{Range, TermId, Terms};
 
 use normal::{Normaliser, Prop, PropId};
+pub use variable::{Point, covering};
 
 const MAX_VARIABLES: u16 = 16384;
 const MAX_NODES: usize = 50_000;

@@ -108,7 +108,7 @@ impl Normaliser {
             }
             _ if whole => self.flag(terms, term),
             Op::Freeze(variable) => {
-                let body = terms.with_values(args[1], |free| (free == variable).then_some(args[0]));
+                let body = terms.with_value(args[1], variable, args[0]);
                 self.prop(terms, body)
             }
             Op::Iff | Op::Equal | Op::BitXor if on_truths => {

@@ -41,6 +41,7 @@ impl Lowering {
             Op::Div | Op::Rem => self.divided(term, args[0], ty),
             Op::ShiftRight => (self.shifted(args[0], args[1].bits), args[0].signed),
             Op::Popcount => (self.b.popcount(args[0].bits), false),
+            Op::Rom(table) => (self.b.rom(table, args[0].bits), false),
             Op::Concat(width) => {
                 let parts = [args[0].bits, self.fit(args[1], width)];
                 (self.b.concat(&parts), false)

@@ -11,6 +11,7 @@ use twinwatch_lang::{Definition, Diagnostic, Op, Signal, SignalId, Spec, TermId,
 pub use past::{Clock, Condition, MAX_DELAY, View};
 pub use value::Value;
 
+use crate::quantifier::Few;
 use crate::rewrite::Rewrite;
 use crate::runs::Cut;
 use crate::{EVENT_BITS, Options, Target};
@@ -27,6 +28,8 @@ pub struct Lowering {
     pub end_of_run: SignalId,
     /// Faults in expressions, which do not stop the lowering.
     pub errors: Vec<Diagnostic>,
+    /// The classes into which the quantifiers of the current property have sorted the values of a run.
+    pub classes: Vec<TermId>,
     pub cuts: FxHashMap<(usize, Option<TermId>), Cut>,
     signals: FxHashMap<SignalId, Value>,
     /// The `reg`s whose next values are still to be lowered.
@@ -39,7 +42,7 @@ pub struct Lowering {
 #[derive(Clone)]
 pub struct Frame {
     /// The events that past operators look back over.
-    view: View,
+    pub view: View,
     values: FxHashMap<TermId, Value>,
 }
 
@@ -94,6 +97,7 @@ impl Lowering {
             options,
             now,
             errors: Vec::new(),
+            classes: Vec::new(),
             cuts: FxHashMap::default(),
             undriven: Vec::new(),
             past: FxHashMap::default(),
@@ -140,14 +144,16 @@ impl Lowering {
             Op::Signal(signal) | Op::Of(_, signal) => self.signal(signal),
             Op::Prev | Op::Once(_) | Op::Since => self.look_back(frame.view, term),
             Op::Freeze(variable) => {
-                let body = self.spec.terms.with_values(args[1], |free| (free == variable).then_some(args[0]));
+                let body = self.spec.terms.with_value(args[1], variable, args[0]);
                 self.lower(frame, body)
             }
-            Op::Quantified(..) => {
-                let span = self.spec.terms.facts(term).span;
-                self.errors.push(Diagnostic::error(span, "quantifiers over data are not supported yet"));
-                self.constant(&0.into(), ty)
-            }
+            Op::Quantified(..) => match self.without_quantifiers(term, Few::Guessed) {
+                Ok(plain) => self.lower(frame, plain),
+                Err(error) => {
+                    self.errors.push(error);
+                    self.constant(&0.into(), ty)
+                }
+            },
             _ => {
                 let operands: Vec<Value> = args.iter().map(|&arg| self.lower(frame, arg)).collect();
                 self.operate(term, &operands, ty)

@@ -54,7 +54,8 @@ impl Lowering {
         let [when, unless, reset] = [(runs.when, true), (runs.unless, false), (reset, false)]
             .map(|(term, absent)| self.optional_condition(term, absent));
         let dropped = self.b.or(unless.holds, reset.holds);
-        let seen = self.b.and_not(when.holds, dropped);
+        let may_be_dropped = self.b.or(dropped, unless.unsure);
+        let seen = self.b.and_not(when.holds, may_be_dropped);
         let (register, stored) = self.restarting(&format!("{name}_open"), 1, 0u32);
         let (always, never) = (self.b.bit(true), self.b.bit(false));
         let open = match runs.cut {

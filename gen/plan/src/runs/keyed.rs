@@ -23,7 +23,11 @@ impl Lowering {
             let look = self.b.some(watches.iter().map(|watch| watch.check).chain([insert]));
             let key: Vec<_> = parts.iter().map(|&part| self.current(part).bits).collect();
             let bits: u32 = key.iter().map(|&part| self.b.width(part)).sum();
-            let entry = self.table(&name, capacity, Access { look, insert, key, digest: None, clear: job.cut.reset });
+            let entry = self.table(
+                &name,
+                capacity,
+                Access { look, insert, key, digest: None, clear: job.cut.reset, restarts: false },
+            );
             self.shelve(&name, entry, insert, watches, &job.witness, &mut shelf);
             search.gaps.push((Reason::Capacity, entry.refused));
             search.gaps.extend(watches.iter().map(|watch| (Reason::UnknownValue, watch.unsure)));

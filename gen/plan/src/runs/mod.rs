@@ -1,5 +1,6 @@
 //! Properties over runs. `exists` is the mirror of `forall`, so every store looks for one thing: a bad tuple.
 
+mod archive;
 mod clash;
 mod cut;
 mod event_pool;
@@ -12,20 +13,21 @@ mod tree;
 mod tuples;
 
 use twinwatch_circuit::{Node, OutputId};
-use twinwatch_lang::{Diagnostic, Op, OverRuns, Property, Quantifier, SignalId, Span, TermId, Type};
+use twinwatch_lang::{
+    Definition, Diagnostic, Op, OverRuns, Property, Quantifier, Signal, SignalId, Span, TermId, Type,
+};
 
 pub use cut::Cut;
 use strategy::{Redundancy, Store, Strategy, Tuples};
 
-use crate::automaton::{Automaton, Keeping};
+use crate::automaton::{Automaton, Keeping, Layout};
 use crate::logic::Logic;
 use crate::lower::{Clock, Frame, Lowering};
+use crate::quantifier::Few;
 use crate::rewrite::Rewrite;
 use crate::verdict::Findings;
-use crate::{Explanation, Planned, Reading, Reason, RunWitness, StoreKind, Target, counted};
+use crate::{Explanation, MAX_TUPLES, Planned, Reading, Reason, RunWitness, StoreKind, Stores, Target, counted};
 
-/// The most tuples of slots that a pool compares with each event.
-const MAX_TUPLES: u128 = 1 << 16;
 /// The most events that a pool stores in all.
 const MAX_STORED_EVENTS: u128 = 1 << 26;
 
@@ -55,9 +57,11 @@ impl Lowering {
     pub fn over_runs(&mut self, property: &Property, over: &OverRuns) -> Planned<Findings> {
         let cut = self.cut(over.runs, property.reset);
         self.set_end_of_run(cut.last);
-        let universal = over.quantifier == Quantifier::Forall;
+        let (span, universal) = (self.place(property, over.formula), over.quantifier == Quantifier::Forall);
+        let mut shown = if cut.is_single_event() { self.signals_read(over.formula) } else { Vec::new() };
+        let over = &OverRuns { formula: self.without_quantifiers(over.formula, Few::Guessed)?, ..over.clone() };
         let formula = if universal { over.formula } else { self.spec.terms.not(over.formula) };
-        let shown = if cut.is_single_event() { self.signals_read(formula) } else { Vec::new() };
+        let classes = if cut.is_single_event() { self.show_classes(&mut shown) } else { Vec::new() };
         let values = shown.iter().map(|&(signal, ty)| {
             let value = self.signal(signal);
             let value = self.convert(value, ty);
@@ -67,13 +71,14 @@ impl Lowering {
         let witness = [&[cut.started, self.now], &witness[..]].concat();
         let Property { capacity, length, window, .. } = *property;
         let job = Job { formula, variables: over.variables.len(), cut, capacity, length, window, witness };
-        let search = self.search(&job, self.place(property, over.formula))?;
+        let search = self.search(&job, span)?;
 
         let mut findings = Findings::new(self.b.bit(false));
         let found = self.b.some(search.hits.iter().map(|&(hit, _)| hit));
         *if universal { &mut findings.violated } else { &mut findings.satisfied } = found;
         findings.runs = self.witnesses(&job, &search, &shown);
         (findings.gaps, findings.explanation) = (search.gaps, search.explanation);
+        findings.explanation.classes = classes;
         let can_decide = !self.b.is_zero(found);
         (findings.explanation.can_be_violated, findings.explanation.can_be_satisfied) =
             (can_decide && universal, can_decide && !universal);
@@ -117,6 +122,24 @@ impl Lowering {
             .collect()
     }
 
+    /// Adds the classes of a model to what a witness shows. Returns their names, each with the signals that it sorts.
+    fn show_classes(&mut self, shown: &mut Vec<(SignalId, Type)>) -> Vec<(String, Vec<String>)> {
+        let mut classes = Vec::new();
+        for class in std::mem::take(&mut self.classes).into_iter().collect::<indexmap::IndexSet<TermId>>() {
+            let sorted: Vec<String> =
+                self.signals_read(class).iter().map(|(signal, _)| self.spec.signals[signal.0].name.clone()).collect();
+            let (name, ty) = (format!("class_of_{}", sorted.join("_")), self.spec.terms.range(class).smallest_type());
+            if !self.spec.terms[class].args.is_empty()
+                && self.spec.signals.iter().rev().take(classes.len()).all(|other| other.name != name)
+            {
+                shown.push((SignalId(self.spec.signals.len()), ty));
+                self.spec.signals.push(Signal { name: name.clone(), ty, definition: Definition::Let(class) });
+                classes.push((name, sorted));
+            }
+        }
+        classes
+    }
+
     fn search(&mut self, job: &Job, span: Span) -> Planned<Search> {
         let strategy = self.strategy(job, Logic::default()).or_else(|_| self.strategy(job, Logic::coarse()));
         let Strategy { alone, store, relation, pair } = strategy.map_err(|refusal| refusal.at(span))?;
@@ -143,7 +166,7 @@ impl Lowering {
             Store::None => search.explanation.store(StoreKind::Registers, "nothing of earlier runs"),
             Store::Tables(clashes) => self.keyed(job, clashes, &mut search),
             Store::Tree(levels) => self.tree(job, levels, &mut search),
-            Store::Pool(tuples) => self.pool(job, tuples, span, &mut search)?,
+            Store::Pool(tuples) => self.pool(job, tuples, pair.as_ref(), span, &mut search)?,
         }
         search.explanation.relation = relation;
         if !job.cut.is_single_event() {
@@ -160,7 +183,14 @@ impl Lowering {
         Ok(search)
     }
 
-    fn pool(&mut self, job: &Job, tuples: &Tuples, span: Span, search: &mut Search) -> Planned<()> {
+    fn pool(
+        &mut self,
+        job: &Job,
+        tuples: &Tuples,
+        pair: Option<&Automaton<TermId>>,
+        span: Span,
+        search: &mut Search,
+    ) -> Planned<()> {
         let single = job.cut.is_single_event();
         let one_is_enough = matches!(tuples.redundancy, Redundancy::AllButOne) && !single;
         let size = match job.window {
@@ -188,6 +218,11 @@ impl Lowering {
                 ))
                 .help("lower `capacity`, `window` or `length`, or compare fewer runs"));
         }
+        let grows = self.options.target == Target::Host && self.options.stores != Stores::Pools && job.window.is_none();
+        if let Some(pair) = pair.filter(|_| grows && !one_is_enough) {
+            self.archive(job, pair, search);
+            return Ok(());
+        }
         let slots = if job.window.is_some() || one_is_enough { size } else { self.sized(size) };
         if single {
             self.event_pool(job, tuples, slots, search)
@@ -212,7 +247,7 @@ impl Lowering {
 
     /// Whether an automaton has surely not gone bad so far.
     fn never_bad(&mut self, name: &str, automaton: &Automaton<TermId>, clock: Clock, frame: &mut Frame) -> Node {
-        let step = self.automaton(&format!("{name}_"), automaton, clock, frame);
+        let step = self.automaton(&format!("{name}_"), automaton, &Layout::default(), clock, frame);
         let may_be_bad = self.b.or(step.bad, step.unsure);
         let ever = self.ever(&format!("not_{name}"), clock, may_be_bad);
         self.b.not(ever)

@@ -95,7 +95,7 @@ impl Triple {
                     let guard =
                         self.logic.exists(&logic::and(&possible, guard).ok()?, |dimension| dimension.runs & 1 == 1);
                     if !guard.is_false() {
-                        edges.push(Edge { guard, to: to.map(|to| reached.insert_full(to).0), values: Vec::new() });
+                        edges.push(Edge::new(guard, to.map(|to| reached.insert_full(to).0), Vec::new()));
                     }
                 }
             }

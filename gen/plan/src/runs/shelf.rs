@@ -169,7 +169,7 @@ impl Lowering {
                 }
             };
             let hit = self.b.and(compared, clashes);
- self.b.name(clashes, &format!("{name}_clashes"));
+            self.b.name(clashes, &format!("{name}_clashes"));
             self.file(shelf, first, write, hit, witness);
         }
     }

@@ -6,11 +6,11 @@ use super::Job;
 use super::clash::{self, Clash};
 use super::relation::Triple;
 use super::tree::{self, Level};
-use crate::Relation;
 use crate::automaton::{Automaton, Compiler, Goal, Network, Refusal};
 use crate::logic::Logic;
 use crate::lower::Lowering;
 use crate::rewrite::{OPEN, Rewrite};
+use crate::{Relation, Stores};
 
 pub struct Strategy {
     /// What the open run must satisfy with itself.
@@ -35,6 +35,8 @@ pub struct Tuples {
     pub redundancy: Redundancy,
     /// Which events are worth storing, where a run is one event.
     pub useful: TermId,
+    /// That the open run and a stored one both end.
+    pub ends: TermId,
 }
 
 /// Which runs need no slot.
@@ -119,7 +121,7 @@ impl Lowering {
             strategy.pair = Some(pair.in_terms(logic, terms));
             let store = match job.cut.is_single_event() {
                 _ if !pair.has_bad_edge() => Some(Store::None),
-                _ if job.window.is_some() || self.options.pools_only => None,
+                _ if job.window.is_some() || self.options.stores != Stores::Cheapest => None,
                 true => clash::cover(logic, terms, &pair.states[0].guard_to(None)).map(Store::Tables),
                 // One run of a known length is less to keep than a chain of nodes.
                 false if is_equivalence && job.cut.length.is_some() => None,
@@ -149,6 +151,6 @@ impl Lowering {
             }
             None => terms.int(true),
         };
-        Ok(Strategy { store: Store::Pool(Tuples { networks, redundancy, useful }), ..strategy })
+        Ok(Strategy { store: Store::Pool(Tuples { networks, redundancy, useful, ends: casts[1].1 }), ..strategy })
     }
 }

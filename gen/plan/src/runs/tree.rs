@@ -144,7 +144,14 @@ impl Lowering {
             let entry = self.table(
                 &name,
                 capacity,
-                Access { look, insert, key: [&parent[..], &inputs].concat(), digest, clear: cut.reset },
+                Access {
+                    look,
+                    insert,
+                    key: [&parent[..], &inputs].concat(),
+                    digest,
+                    clear: cut.reset,
+                    restarts: false,
+                },
             );
             self.shelve(&name, entry, insert, &watches, &[number], &mut shelf);
             search.gaps.push((Reason::Capacity, entry.refused));

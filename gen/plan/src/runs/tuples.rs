@@ -16,7 +16,7 @@ use crate::rewrite::{OPEN, Rewrite};
 pub const DEFAULT_RUNS: u64 = 16;
 
 /// The largest terms in `roots` that read one stored run and nothing else, as they read in the open run.
-fn own_terms(terms: &mut Terms, roots: &[TermId]) -> BTreeSet<TermId> {
+pub fn own_terms(terms: &mut Terms, roots: &[TermId]) -> BTreeSet<TermId> {
     let (mut own, mut seen, mut open) = (BTreeSet::new(), BTreeSet::new(), roots.to_vec());
     while let Some(term) = open.pop() {
         let facts = terms.facts(term);
@@ -35,9 +35,12 @@ fn own_terms(terms: &mut Terms, roots: &[TermId]) -> BTreeSet<TermId> {
 impl Tuples {
     /// What must be stored of an event: the terms that are compared, or the signals under them if those are narrower.
     pub fn stored_terms(&self, terms: &mut Terms) -> Vec<TermId> {
-        let parts = self.networks.iter().flat_map(|network| network.parts()).map(|part| &part.automaton);
+        let parts = self.networks.iter().flat_map(|network| network.parts());
+        // The automaton of a negation finds a tuple bad by ending with it.
+        let ends = parts.clone().any(|part| part.inverted).then_some(self.ends);
         let dominance = if let Redundancy::Dominated(automata) = &self.redundancy { &automata[..] } else { &[] };
-        let roots: Vec<TermId> = parts.chain(dominance).flat_map(Automaton::terms).collect();
+        let roots: Vec<TermId> =
+            parts.map(|part| &part.automaton).chain(dominance).flat_map(Automaton::terms).chain(ends).collect();
         let derived = own_terms(terms, &roots);
         let signals: BTreeSet<TermId> = derived
             .iter()
@@ -63,7 +66,7 @@ impl Tuples {
                 terms.or(any, differs)
             }),
         };
-        let edges = [(always, Some(0)), (differs, None)].map(|(guard, to)| Edge { guard, to, values: Vec::new() });
+        let edges = [(always, Some(0)), (differs, None)].map(|(guard, to)| Edge::new(guard, to, Vec::new()));
         let automaton = Automaton { states: vec![State::plain(String::new(), edges.into())] };
         Some([automaton.clone(), automaton])
     }

@@ -19,13 +19,14 @@ struct Write {
 impl Step<'_> {
     pub(super) fn commit(&mut self, states: &[State]) {
         let circuit = self.circuit;
+        (0..circuit.pools.len()).for_each(|pool| self.fill_forked_slots(PoolId(pool), states));
         // State with more axes reads state with fewer, so it changes first.
         let mut writes: BTreeMap<(Reverse<usize>, &[AxisId]), Vec<Write>> = BTreeMap::new();
         for &state in states {
             let (axes, enable, value) = match state {
                 State::Register(id) => (&circuit[id].axes[..], circuit[id].enable, circuit[id].next),
                 State::Memory(id) => (circuit[id].axis.as_slice(), circuit[id].write, circuit[id].value),
-                State::Table(_) | State::Pool(_) => continue,
+                _ => continue,
             };
             if circuit.constant(enable).is_none_or(|enable| enable.bit(0)) {
                 writes.entry((Reverse(axes.len()), axes)).or_default().push(Write { state, enable, value });
@@ -72,7 +73,13 @@ impl Step<'_> {
         let shared = Some(writes[0].enable).filter(|&first| self.loops.is_empty() && circuit[first].axes.is_empty());
         let shared = shared.filter(|&first| writes.iter().all(|write| write.enable == first));
         let guard = shared.map_or(Expression::primary("true", super::Native::Bool), |enable| self.value(enable));
-        self.when(&guard, |step| step.each(axis, &roots, |step| step.write_all(axes, writes)));
+        // A slot that has been freed may already hold the child of another.
+        let slots = self.kept.get(&axis).cloned().unwrap_or_else(|| self.layout.path(State::Pool(circuit[axis].pool)));
+        self.when(&guard, |step| {
+            step.repeat(&format!("for {} in {slots}.live()", cursor(axis)), axis, &roots, |step| {
+                step.write_all(axes, writes)
+            })
+        });
     }
 
     fn assign(&mut self, state: State, axes: &[AxisId], value: Node) {
@@ -89,7 +96,34 @@ impl Step<'_> {
         self.lines.list(&format!("{path}.set("), &[cell, value.text], ");");
     }
 
-    /// Gives the slots that a pool has just handed out their first values.
+    /// Gives the slots that other slots have asked for their first values, before those others change.
+    fn fill_forked_slots(&mut self, pool: PoolId, states: &[State]) {
+        let (circuit, Pool { axis, allocate, .. }) = (self.circuit, &self.circuit[pool]);
+        for (request, answer) in self.answers.get(allocate).cloned().unwrap_or_default().iter().enumerate() {
+            let first_value = |&state: &State| match state {
+                State::Register(id) if circuit[id].axes == [*axis] => {
+                    Some((state, *circuit[id].on_allocate.get(request)?))
+                }
+                _ => None,
+            };
+            let (fields, values): (Vec<State>, Vec<Node>) = states.iter().filter_map(first_value).unzip();
+            if !(fields.is_empty() || circuit[circuit[*allocate].args[1 + request]].axes.is_empty()) {
+                self.repeat(&format!("for ({}, child) in {answer}.pairs()", cursor(*axis)), *axis, &values, |step| {
+                    for (&field, &value) in fields.iter().zip(&values) {
+                        let value = step.value(value);
+                        let value = step.short(value).text;
+                        step.lines.list(
+                            &format!("{}.set(", step.layout.path(field)),
+                            &["child".to_owned(), value],
+                            ");",
+                        );
+                    }
+                });
+            }
+        }
+    }
+
+    /// Gives the other slots that a pool has just handed out their first values.
     fn fill_new_slots(&mut self, pool: PoolId, states: &[State]) {
         let (circuit, Pool { axis, allocate, .. }) = (self.circuit, &self.circuit[pool]);
         for (request, answer) in self.answers.get(allocate).cloned().unwrap_or_default().iter().enumerate() {
@@ -101,7 +135,7 @@ impl Step<'_> {
                 _ => None,
             };
             let fields: Vec<(State, Node)> = states.iter().filter_map(first_value).collect();
-            if !fields.is_empty() {
+            if !fields.is_empty() && circuit[circuit[*allocate].args[1 + request]].axes.is_empty() {
                 self.block(&format!("if {answer}.placed"), |step| {
                     step.lines.push(format!("let {} = {answer}.slot;", cursor(*axis)));
                     fields.iter().for_each(|&(state, value)| step.assign(state, &[*axis], value));

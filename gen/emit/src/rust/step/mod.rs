@@ -2,11 +2,11 @@
 
 mod commit;
 
-use indexmap::IndexMap;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 use twinwatch_circuit::*;
 
+use super::constants::Constants;
 use super::expression::Expression;
 use super::layout::{Layout, private_name, private_names};
 use super::lines::Lines;
@@ -29,11 +29,13 @@ pub struct Step<'a> {
     values: FxHashMap<Node, Expression>,
     /// The names of the answers of each table and pool.
     answers: FxHashMap<Node, Vec<String>>,
+    /// For the first axis of each pool whose slots make requests, the name of the slots that are kept.
+    kept: FxHashMap<AxisId, String>,
     /// The axes of the loops that are open.
     loops: Vec<AxisId>,
     /// Whether each new statement needs the attribute that leaves it out with the witness.
     marks_statements: bool,
-    wide_constants: IndexMap<(BigUint, u32), String>,
+    pub constants: Constants,
     lines: Lines,
 }
 
@@ -45,7 +47,7 @@ impl<'a> Step<'a> {
     pub fn new(circuit: &'a Circuit, core: &'a Needed, layout: &'a Layout, event: &'a [super::Field]) -> Self {
         let (owners, readers, mut names) = (circuit.owners(), circuit.readers(), private_names());
         (0..circuit.axes.len()).for_each(|axis| names.reserve(&cursor(AxisId(axis))));
-        let (values, answers, loops, wide_constants) = Default::default();
+        let (values, answers, kept, loops, constants) = Default::default();
         Step {
             circuit,
             core,
@@ -57,33 +59,12 @@ impl<'a> Step<'a> {
             node_names: node_names(circuit),
             values,
             answers,
+            kept,
             loops,
             marks_statements: false,
-            wide_constants,
+            constants,
             lines: Lines::at(2),
         }
-    }
-
-    pub fn wide_constant(&mut self, value: &BigUint, words: u32) -> String {
-        let name = format!("WIDE_{}", self.wide_constants.len());
-        self.wide_constants.entry((value.clone(), words)).or_insert(name).clone()
-    }
-
-    /// The declarations of the constants that no literal can spell.
-    pub fn constants(&self) -> Lines {
-        let mut lines = Lines::at(0);
-        for ((value, words), name) in &self.wide_constants {
-            let digits = value.iter_u64_digits().chain(std::iter::repeat(0)).take(*words as usize);
-            lines.push("#[allow(dead_code)]");
-            lines.push(format!("const {name}: store::Wide<{words}> = store::Wide({name}_WORDS);"));
-            lines.push("#[rustfmt::skip]");
-            lines.list(
-                &format!("const {name}_WORDS: [u64; {words}] = ["),
-                &digits.map(|digit| format!("{digit:#x}")).collect::<Vec<_>>(),
-                "];",
-            );
-        }
-        lines
     }
 
     /// The head of a `let`, and the name that it binds.
@@ -124,10 +105,15 @@ impl<'a> Step<'a> {
 
     /// A loop over the live slots of `axis`, in which `roots` can be had.
     fn each(&mut self, axis: AxisId, roots: &[Node], inside: impl FnOnce(&mut Self)) {
-        let (pool, body) =
-            (self.layout.path(State::Pool(self.circuit[axis].pool)), self.circuit.loop_body(roots, &self.loops, axis));
+        let pool = self.layout.path(State::Pool(self.circuit[axis].pool));
+        self.repeat(&format!("for {} in {pool}.live()", cursor(axis)), axis, roots, inside);
+    }
+
+    /// A loop with this head, which gives `axis` its slots.
+    fn repeat(&mut self, head: &str, axis: AxisId, roots: &[Node], inside: impl FnOnce(&mut Self)) {
+        let body = self.circuit.loop_body(roots, &self.loops, axis);
         self.loops.push(axis);
-        self.block(&format!("for {} in {pool}.live()", cursor(axis)), |step| {
+        self.block(head, |step| {
             body.into_iter().for_each(|node| step.prepare(node));
             inside(step);
         });
@@ -138,7 +124,9 @@ impl<'a> Step<'a> {
     fn prepare(&mut self, node: Node) {
         let Operation { op, name, args, .. } = &self.circuit[node];
         let is_free = matches!(op, Op::Const(_) | Op::Live(_) | Op::Slot(_) | Op::Port(..));
-        let is_pure = !args.is_empty() && op.state(self.circuit).is_none() && !matches!(op, Op::Any(_) | Op::First(_));
+        let is_pure = !args.is_empty()
+            && op.state(self.circuit).is_none()
+            && !matches!(op, Op::Any(_) | Op::First(_) | Op::Count(_));
         if !(is_free || is_pure && name.is_none() && self.readers[node.0] == 1) {
             let value = self.value(node);
             let value = if value.is_simple() && !value.text.contains('.') {
@@ -204,7 +192,7 @@ impl<'a> Step<'a> {
             }
             Op::Lookup(table) => self.lookup(node, &circuit[*table], &path),
             Op::Allocate(pool) => self.allocate(node, &circuit[*pool], &path),
-            Op::Any(axis) | Op::First(axis) => self.search(node, *axis, *width),
+            Op::Any(axis) | Op::First(axis) | Op::Count(axis) => self.search(node, *axis, *width),
             _ => self.pure(node),
         }
     }
@@ -255,7 +243,14 @@ impl<'a> Step<'a> {
                 step.when(&dropped, |step| step.lines.push(format!("{next}.free({});", cursor(pool.axis))));
             });
         }
+        if args[1..].iter().any(|&request| !self.circuit[request].axes.is_empty()) {
+            let kept = self.bind("kept", &Expression::primary(format!("{next}.clone()"), Native::Bool)).text;
+            self.kept.insert(pool.axis, kept);
+        }
         let take = |&request: &Node| {
+            if !self.circuit[request].axes.is_empty() {
+                return self.forks(request, pool, &next);
+            }
             let wanted = self.value(request);
             let wanted = self.short(wanted).text;
             self.bind("new", &Expression::primary(format!("{next}.take({wanted})"), Native::Bool)).text
@@ -263,6 +258,17 @@ impl<'a> Step<'a> {
         let answers = args[1..].iter().map(take).collect();
         self.answers.insert(node, answers);
         Expression::primary(next, Native::Bool)
+    }
+
+    /// Serves a request that each slot makes. Returns the name of its answer.
+    fn forks(&mut self, request: Node, pool: &Pool, next: &str) -> String {
+        let (head, name) = self.declare("forks", true);
+        self.lines.push(format!("{head} {next}.forks();"));
+        self.each(pool.axis, &[request], |step| {
+            let wanted = step.value(request);
+            step.when(&wanted, |step| step.lines.push(format!("{name}.add({}, &mut {next});", cursor(pool.axis))));
+        });
+        name
     }
 
     fn search(&mut self, node: Node, axis: AxisId, width: u32) -> Expression {
@@ -274,6 +280,9 @@ impl<'a> Step<'a> {
             step.each(axis, &args[1..], |step| {
                 let condition = step.value(args[1]);
                 step.when(&condition, |step| {
+                    if let Op::Count(_) = step.circuit[node].op {
+                        return step.lines.push(format!("{name} = {name}.wrapping_add(1);"));
+                    }
                     let value = args.get(2).map_or("true".to_owned(), |&value| step.value(value).text);
                     step.lines.push(format!("{name} = {value};"));
                     step.lines.push("break;");

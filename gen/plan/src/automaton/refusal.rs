@@ -1,0 +1,61 @@
+//! Why a formula has no monitor.
+
+use twinwatch_lang::{Diagnostic, SMALL_DOMAIN, Span, TermId};
+
+use super::MAX_STATES;
+use crate::logic::TooLarge;
+use crate::lower::MAX_DELAY;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Refusal {
+    /// It needs too many states, or too large a BDD.
+    Budget,
+    /// It needs a delay line of this length.
+    Delay(u64),
+    /// It needs a disjunction over unboundedly many values.
+    Unbounded,
+    /// It needs more than one live guess.
+    Guesses,
+    /// It asks more of a guess than equality.
+    OrderedGuess,
+    /// It may have one if this bounded operator is unrolled.
+    Unroll(TermId),
+}
+
+impl From<TooLarge> for Refusal {
+    fn from(_: TooLarge) -> Self {
+        Refusal::Budget
+    }
+}
+
+impl Refusal {
+    pub fn at(self, span: Span) -> Diagnostic {
+        let few = format!("quantify over at most {SMALL_DOMAIN} values");
+        match self {
+            Refusal::Budget | Refusal::Unroll(_) => Diagnostic::error(
+                span,
+                format!("this formula needs an automaton of more than {MAX_STATES} states, which is the limit"),
+            )
+            .help("split it into several properties, shorten bounds that are nested, or count with a `reg`"),
+            Refusal::Delay(length) => Diagnostic::error(
+                span,
+                format!("this needs a delay line of {length} events, and the limit is {MAX_DELAY}"),
+            ),
+            Refusal::Unbounded => {
+                Diagnostic::error(span, "no fixed monitor can hold `and` nested with `or` over unboundedly many values")
+                    .label("frozen or quantified values pile up inside one obligation")
+                    .help(format!("bound the inner operator, as in `eventually[0..=8]`, or {few}"))
+            }
+            Refusal::Guesses => Diagnostic::error(span, "no fixed monitor can hold more than one live guess")
+                .label("each would need its own set of the values that it has ruled out")
+                .help(format!(
+                    "take all values but one from the stream, with `freeze` or an assignment; guess only once; or {few}"
+                )),
+            Refusal::OrderedGuess => Diagnostic::error(
+                span,
+                "no fixed monitor can follow a guess that is not only compared with `==` and `!=`",
+            )
+            .help(format!("take the value from the stream with `freeze`, or {few}")),
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! An archive of runs. Those that the constraint has taken in cost nothing further; the others are compared one by one.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use twinwatch_bits::Bit;
+use twinwatch_circuit::{self as circuit, PairEdge};
+
+use crate::constraint::Constraint;
+use crate::machine::Machine;
+use crate::program::Program;
+
+/// What the stored runs say to one event.
+pub struct Answer {
+    pub culprit: Option<usize>,
+    pub unsure: bool,
+}
+
+enum Constraints {
+    NotYet,
+    Built(Box<Constraint>),
+    GivenUp,
+}
+
+pub struct Archive {
+    definition: circuit::Archive,
+    /// What evaluates the guards.
+    program: Program,
+    machine: Machine,
+    /// The number of words of an event.
+    words: usize,
+    runs: Vec<Vec<u64>>,
+    /// The runs that are compared one by one, and the same by their hash.
+    direct: Vec<usize>,
+    hashes: FxHashMap<u64, usize>,
+    /// The runs that are part of the constraint.
+    absorbed: Vec<usize>,
+    constraints: Constraints,
+    open: Vec<u64>,
+
+    /// What the constraint still asks of the open run, unless that is nothing or its runs are being followed.
+    rest: Option<Bit>,
+    /// The stored runs that can still clash with the open one, each with the state of their automaton.
+    followed: Vec<(usize, usize)>,
+}
+
+impl Archive {
+    pub fn new(definition: &circuit::Archive) -> Archive {
+        let program = Program::compile(&definition.guards);
+        let (machine, words) = (Machine::new(&definition.guards, &program), program.inputs[0].words());
+        let (runs, direct, hashes, absorbed, open, followed) = Default::default();
+        let (definition, constraints) = (definition.clone(), Constraints::NotYet);
+        Archive {
+            definition,
+            program,
+            machine,
+            words,
+            runs,
+            direct,
+            hashes,
+            absorbed,
+            constraints,
+            open,
+            rest: None,
+            followed,
+        }
+    }
+
+    /// The number that the open run will have.
+    pub fn count(&self) -> usize {
+        self.runs.len()
+    }
+
+    /// How many runs are part of the constraint.
+    pub fn absorbed(&self) -> usize {
+        self.absorbed.len()
+    }
+
+    pub fn clear(&mut self) {
+        if !(self.runs.is_empty() && self.open.is_empty()) {
+            (self.runs, self.direct, self.hashes, self.absorbed, self.open, self.followed, self.rest) =
+                Default::default();
+            match &mut self.constraints {
+                Constraints::Built(constraint) => constraint.clear(),
+                other => *other = Constraints::NotYet,
+            }
+        }
+    }
+
+    /// Stores the open run, unless it asks nothing new.
+    fn close(&mut self) {
+        let (run, number) = (std::mem::take(&mut self.open), self.runs.len());
+        let hash = FxBuildHasher.hash_one(&run);
+        if run.is_empty() || self.hashes.get(&hash).is_some_and(|&twin| self.runs[twin] == run) {
+            return;
+        }
+        if matches!(self.constraints, Constraints::NotYet) && number >= self.definition.patience {
+            self.constraints = Constraints::Built(Box::default());
+            let earlier: Vec<usize> = self.direct.drain(..).collect();
+            earlier.into_iter().for_each(|earlier| _ = self.file(earlier));
+        }
+        self.runs.push(run);
+        if self.file(number) {
+            self.hashes.insert(hash, number);
+        } else {
+            self.runs.pop();
+        }
+    }
+
+    /// Enters a stored run into the constraint, or else among the direct ones. Returns whether it is needed.
+    fn file(&mut self, number: usize) -> bool {
+        if let Constraints::Built(constraint) = &mut self.constraints
+            && Constraint::can_hold(&self.definition, &self.runs[number], self.words)
+        {
+            match constraint.absorb(&self.definition, &self.runs[number], self.words) {
+                Ok(asks_more) => {
+                    self.absorbed.extend(asks_more.then_some(number));
+                    return asks_more;
+                }
+                Err(_) => self.constraints = Constraints::GivenUp,
+            }
+            self.direct.append(&mut self.absorbed);
+        }
+        self.direct.push(number);
+        true
+    }
+
+    /// Moves the automata of `pairs` over one position, and drops those that end there.
+    fn advance(&mut self, pairs: &mut Vec<(usize, usize)>, position: usize) -> Answer {
+        let (event, mut answer) =
+            (position * self.words..(position + 1) * self.words, Answer { culprit: None, unsure: false });
+        self.machine.load(self.program.inputs[1], &self.open[event.clone()]);
+        pairs.retain_mut(|(run, state)| {
+            let Some(old) = self.runs[*run].get(event.clone()) else { return false };
+            self.machine.load(self.program.inputs[0], old);
+            self.machine.run(&self.program.sections[0].evaluate);
+            let is_set = |node| self.machine.values[self.program.place(node).at] != 0;
+            let mut edges = self.definition.edges.iter().filter(|edge| edge.from == *state);
+            answer.unsure |= edges.clone().any(|edge| is_set(edge.unsure));
+            match edges.find(|edge| is_set(edge.taken)) {
+                Some(&PairEdge { to: Some(to), .. }) => *state = to,
+                Some(_) => answer.culprit = answer.culprit.or(Some(*run)),
+                None => return false,
+            }
+            true
+        });
+        answer
+    }
+
+    /// Compares one event of the open run, or of a new one if `first` is set.
+    pub fn step(&mut self, first: bool, event: &[u64], is_known: bool) -> Answer {
+        if first {
+            self.rest = None;
+            self.close();
+            self.followed = self.direct.iter().map(|&run| (run, 0)).collect();
+            if let Constraints::Built(constraint) = &self.constraints {
+                self.rest = Some(constraint.whole());
+            }
+        }
+        let (position, mut followed) = (self.open.len() / self.words, std::mem::take(&mut self.followed));
+        self.open.extend(event);
+        if let (Some(rest), Constraints::Built(constraint)) = (self.rest.take(), &self.constraints) {
+            match is_known.then(|| constraint.after(&self.definition, &rest, position, event)) {
+                Some(Ok(rest)) => self.rest = Some(rest),
+                Some(Err(false)) => {}
+                // The constraint is broken, or cannot tell. Its runs know more.
+                _ => {
+                    let mut late: Vec<(usize, usize)> = self.absorbed.iter().map(|&run| (run, 0)).collect();
+                    (0..position).for_each(|earlier| _ = self.advance(&mut late, earlier));
+                    followed.extend(late);
+                }
+            }
+        }
+        let answer = self.advance(&mut followed, position);
+        self.followed = followed;
+        answer
+    }
+}

@@ -1,0 +1,120 @@
+//! Many runs as one BDD over the events of a run to come, which is true where that run clashes with any of them.
+//!
+//! Each position has a variable that says that the run gets that far, and then one for each bit of its event. So the
+//! BDD becomes true at exactly the event where a pair's automaton goes bad, and each event walks a few nodes down.
+
+use rustc_hash::FxHashMap;
+use twinwatch_bits::{Bit, BooleanFunction, Fitting, Full, Space, Word};
+use twinwatch_circuit::{Archive, Node, Op};
+
+use crate::from_words;
+
+/// The most nodes, and the most variables.
+const MAX_NODES: usize = 1 << 24;
+const MAX_VARIABLES: usize = 1 << 12;
+/// A constraint is not worth having once it takes more nodes than this for each bit of its runs, beyond a first few.
+const NODES_PER_BIT: usize = 8;
+const FIRST_NODES: usize = 1 << 18;
+const MOST_CACHED_EVENTS: usize = 1 << 16;
+
+pub struct Constraint {
+    clashes: Bit,
+    /// For a stored event at a position, where each edge is taken.
+    guards: FxHashMap<(usize, Vec<u64>), Vec<Word>>,
+    stored_bits: usize,
+    /// The number of nodes at which garbage is next collected.
+    collect_at: usize,
+    space: Space,
+}
+
+impl Default for Constraint {
+    fn default() -> Self {
+        let space = Space::new(MAX_NODES);
+        Constraint {
+            clashes: space.constant(false),
+            guards: FxHashMap::default(),
+            stored_bits: 0,
+            collect_at: FIRST_NODES,
+            space,
+        }
+    }
+}
+
+fn stride(archive: &Archive) -> usize {
+    1 + archive.value_bits as usize
+}
+
+impl Constraint {
+    /// Whether a run is short enough, and has no unknown value.
+    pub fn can_hold(archive: &Archive, run: &[u64], words: usize) -> bool {
+        run.len() / words * stride(archive) <= MAX_VARIABLES
+            && run.chunks(words).all(|event| from_words(event).bits() <= archive.value_bits.into())
+    }
+
+    pub fn whole(&self) -> Bit {
+        self.clashes.clone()
+    }
+
+    pub fn clear(&mut self) {
+        (self.clashes, self.stored_bits) = (self.space.constant(false), 0);
+    }
+
+    fn guards(&mut self, archive: &Archive, position: usize, old: &[u64]) -> Fitting<&[Word]> {
+        let key = (position, old.to_vec());
+        if !self.guards.contains_key(&key) {
+            let (circuit, width) = (&archive.guards, archive.guards.inputs[0].width);
+            let mut words = [self.space.word(&from_words(old), width), self.space.word(&0u32.into(), width)];
+            for (bit, variable) in
+                words[1].iter_mut().zip((position * stride(archive) + 1..(position + 1) * stride(archive)).rev())
+            {
+                *bit = self.space.variable(variable)?;
+            }
+            let input = |node: Node| {
+                if let Op::Input(input) = circuit[node].op { Some((node, words[input].clone())) } else { None }
+            };
+            let roots: Vec<Node> = archive.edges.iter().map(|edge| edge.taken).collect();
+            let guards = self.space.evaluate(circuit, &roots, circuit.all_nodes().filter_map(input).collect())?;
+            self.guards.insert(key.clone(), guards);
+        }
+        Ok(&self.guards[&key])
+    }
+
+    /// Adds what a run asks of those to come. Returns whether that is anything new.
+    pub fn absorb(&mut self, archive: &Archive, run: &[u64], words: usize) -> Fitting<bool> {
+        let (never, always) = (self.space.constant(false), self.space.constant(true));
+        let states = archive.edges.iter().map(|edge| edge.from.max(edge.to.unwrap_or(0)) + 1).max().unwrap_or(1);
+        // For each state of the pair's automaton: where the rest of a run to come makes it go bad.
+        let mut later = vec![never.clone(); states];
+        for (position, old) in run.chunks(words).enumerate().rev() {
+            let (reached, mut now) = (self.space.variable(position * stride(archive))?, vec![never.clone(); states]);
+            for (edge, guard) in archive.edges.iter().zip(self.guards(archive, position, old)?) {
+                now[edge.from] = guard[0].ite(edge.to.map_or(&always, |to| &later[to]), &now[edge.from])?;
+            }
+            later = now.iter().map(|bad| reached.and(bad)).collect::<Fitting<_>>()?;
+        }
+        let clashes = self.clashes.or(&later[0])?;
+        let asks_more = std::mem::replace(&mut self.clashes, clashes) != self.clashes;
+        self.stored_bits += usize::from(asks_more) * run.len() / words * stride(archive);
+        if self.guards.len() > MOST_CACHED_EVENTS {
+            self.guards.clear();
+        }
+        if self.space.nodes() > self.collect_at {
+            self.space.collect();
+            let nodes = self.space.nodes();
+            self.collect_at = (3 * nodes).clamp(FIRST_NODES, MAX_NODES);
+            if nodes > (FIRST_NODES + NODES_PER_BIT * self.stored_bits).min(MAX_NODES / 4 * 3) {
+                return Err(Full);
+            }
+        }
+        Ok(asks_more)
+    }
+
+    /// What is left of `rest` after an event, or whether it is broken if that is settled.
+    pub fn after(&self, archive: &Archive, rest: &Bit, position: usize, event: &[u64]) -> Result<Bit, bool> {
+        let rest = self.space.descend(rest, |variable| {
+            let bit = ((position + 1) * stride(archive)).checked_sub(variable + 1)?;
+            Some(bit == archive.value_bits as usize || event[bit / 64] >> (bit % 64) & 1 == 1)
+        });
+        self.space.truth(&rest).map_or(Ok(rest), Err)
+    }
+}

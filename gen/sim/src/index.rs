@@ -1,0 +1,95 @@
+//! The slots of an indexed pool: which are in use, and which hold each value of a field.
+
+use rustc_hash::FxHashMap;
+
+const NONE: u32 = u32::MAX;
+
+/// A slot's place in the list of those with the same value.
+#[derive(Clone, Copy, Default)]
+struct Link {
+    value: u64,
+    previous: u32,
+    next: u32,
+}
+
+/// The slots by the value of one field. Wide values are hashed, since a visit too many does no harm.
+#[derive(Default)]
+pub struct Lists {
+    heads: FxHashMap<u64, u32>,
+    links: Vec<Link>,
+}
+
+pub fn digest(words: &[u64]) -> u64 {
+    words.iter().fold(0, |digest: u64, word| digest.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23) ^ word)
+}
+
+impl Lists {
+    pub fn holders(&self, value: u64) -> impl Iterator<Item = u64> {
+        let next = |&slot: &u32| Some(self.links[slot as usize].next).filter(|&next| next != NONE);
+        std::iter::successors(self.heads.get(&value).copied(), next).map(u64::from)
+    }
+
+    pub fn value(&self, slot: u64) -> u64 {
+        self.links[slot as usize].value
+    }
+
+    pub fn insert(&mut self, slot: u64, value: u64) {
+        self.links.resize(self.links.len().max(slot as usize + 1), Link::default());
+        let next = self.heads.insert(value, slot as u32).unwrap_or(NONE);
+        self.links[slot as usize] = Link { value, previous: NONE, next };
+        if next != NONE {
+            self.links[next as usize].previous = slot as u32;
+        }
+    }
+
+    pub fn remove(&mut self, slot: u64) {
+        let Link { value, previous, next } = self.links[slot as usize];
+        if next != NONE {
+            self.links[next as usize].previous = previous;
+        }
+        match (previous, next) {
+            (NONE, NONE) => _ = self.heads.remove(&value),
+            (NONE, _) => _ = self.heads.insert(value, next),
+            _ => self.links[previous as usize].next = next,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Index {
+    /// Every slot there has been, those in use first.
+    slots: Vec<u32>,
+    /// Where each is in `slots`.
+    positions: Vec<u32>,
+    used: usize,
+    /// For each watched field, its lists.
+    pub lists: Vec<Lists>,
+}
+
+impl Index {
+    pub fn all(&self) -> impl Iterator<Item = u64> {
+        self.slots[..self.used].iter().map(|&slot| slot.into())
+    }
+
+    /// The slot that will be taken after `earlier` others. Those freed at this event are not among them.
+    pub fn vacant(&self, earlier: usize) -> u64 {
+        self.slots.get(self.used + earlier).map_or((self.used + earlier) as u64, |&slot| slot.into())
+    }
+
+    /// Takes the first vacant slot.
+    pub fn take(&mut self) {
+        if self.used == self.slots.len() {
+            self.slots.push(self.used as u32);
+            self.positions.push(self.used as u32);
+        }
+        self.used += 1;
+    }
+
+    pub fn free(&mut self, slot: u64) {
+        self.lists.iter_mut().for_each(|lists| lists.remove(slot));
+        self.used -= 1;
+        let (position, last) = (self.positions[slot as usize], self.slots[self.used]);
+        self.slots.swap(position as usize, self.used);
+        self.positions.swap(slot as usize, last as usize);
+    }
+}

@@ -1,0 +1,60 @@
+//! Which slots of a pool are live, and what the evaluated event does to them.
+
+use crate::index::Index;
+
+/// A request that got a slot.
+#[derive(Clone, Copy)]
+pub struct Grant {
+    pub request: usize,
+    /// The slot that made the request, if one did.
+    pub parent: Option<u64>,
+    pub slot: u64,
+}
+
+#[derive(Default)]
+pub struct Slots {
+    pub capacity: u64,
+    /// In rising order. With an index, only those that this event visits.
+    pub live: Vec<u64>,
+    pub kept: Vec<u64>,
+    pub granted: Vec<Grant>,
+    pub refused: bool,
+    pub index: Option<Index>,
+    /// One more than the highest slot that has been in use.
+    pub extent: u64,
+}
+
+impl Slots {
+    /// Gives a request the lowest slot that is neither kept nor granted; with an index, any that is free.
+    pub fn grant(&mut self, request: usize, parent: Option<u64>) -> Option<u64> {
+        let from = self.granted.last().map_or(0, |grant| grant.slot + 1);
+        let above = &self.kept[self.kept.partition_point(|&slot| slot < from)..];
+        let lowest = from + above.iter().zip(from..).take_while(|&(&kept, slot)| kept == slot).count() as u64;
+        let slot = self.index.as_ref().map_or(lowest, |index| index.vacant(self.granted.len()));
+        self.refused |= slot >= self.capacity;
+        (slot < self.capacity).then(|| self.granted.push(Grant { request, parent, slot })).map(|()| slot)
+    }
+
+    /// `value(lists, slot)` is the new value of the field that those lists of the index are by.
+    pub fn commit(&mut self, value: impl Fn(usize, u64) -> u64) {
+        self.extent = self.granted.iter().fold(self.extent, |extent, grant| extent.max(grant.slot + 1));
+        let Some(index) = &mut self.index else {
+            std::mem::swap(&mut self.live, &mut self.kept);
+            return self
+                .granted
+                .iter()
+                .for_each(|grant| self.live.insert(self.live.partition_point(|&live| live < grant.slot), grant.slot));
+        };
+        self.granted.iter().for_each(|_| index.take());
+        self.live.iter().filter(|slot| self.kept.binary_search(slot).is_err()).for_each(|&slot| index.free(slot));
+        for (number, lists) in index.lists.iter_mut().enumerate() {
+            for &slot in &self.kept {
+                if lists.value(slot) != value(number, slot) {
+                    lists.remove(slot);
+                    lists.insert(slot, value(number, slot));
+                }
+            }
+            self.granted.iter().for_each(|grant| lists.insert(grant.slot, value(number, grant.slot)));
+        }
+    }
+}
