@@ -1,8 +1,13 @@
-//! What runs on a microcontroller: the stores that generated monitors embed. Nothing here allocates or can panic.
+//! What runs on a microcontroller: the stores and links that generated monitors embed. Nothing here allocates or can panic.
 
 #![no_std]
 
+pub mod link;
 pub mod store;
+
+/// The file of [`link`] as text.
+#[cfg(feature = "sources")]
+pub const LINK_SOURCE: &str = include_str!("link.rs");
 
 /// The files of [`store`] as text: each module's name, the type that it exports, and its source.
 #[cfg(feature = "sources")]

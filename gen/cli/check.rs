@@ -5,12 +5,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use twinwatch_circuit::{Circuit, Role, SectionId};
+use twinwatch_circuit::{Circuit, Role, SectionId, Split};
 use twinwatch_emit::{rust, verilog};
 use twinwatch_plan::{Drawing, Plan, PropertyPlan, Target, counted};
 
 use crate::source::Source;
 use crate::{Output, Status};
+
+/// Past these, the distributed monitor is only worked out, and its links are only all listed, on request.
+const MANY_LANES: usize = 32;
+const MANY_LINKS: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,6 +26,9 @@ pub struct Arguments {
     /// Print the circuit that the spec is lowered to instead
     #[arg(long)]
     circuit: bool,
+    /// List every link of the distributed monitor, however many there are
+    #[arg(long, conflicts_with_all = ["dot", "circuit"])]
+    distributed: bool,
 }
 
 /// The bits of state, and the bytes of firmware RAM, of the sections that `counts` picks.
@@ -31,9 +38,10 @@ fn size(circuit: &Circuit, counts: impl Fn(SectionId) -> bool) -> (u64, u64) {
 }
 
 pub fn check(arguments: &Arguments) -> Result<Output> {
-    let Source { stem, plan, .. } = Source::load(&arguments.spec, Target::Device)?;
+    let source = Source::load(&arguments.spec, Target::Device)?;
+    let Source { stem, plan, spec, .. } = &source;
     if arguments.dot || arguments.circuit {
-        let (key, text) = if arguments.dot { ("dot", graphviz(&plan)?) } else { ("circuit", plan.circuit.to_string()) };
+        let (key, text) = if arguments.dot { ("dot", graphviz(plan)?) } else { ("circuit", plan.circuit.to_string()) };
         return Ok(Output { json: json!({ key: text }), text, status: Status::Fine });
     }
     let flags_only = plan.circuit.clone().pruned(|output| matches!(output.role, Role::Flag(..)));
@@ -50,8 +58,34 @@ pub fn check(arguments: &Arguments) -> Result<Output> {
     writeln!(text, "  RAM         {bytes} bytes in firmware; {witness_bytes} with the witness")?;
     writeln!(text, "  latency     {} in Verilog", counted(latency.into(), "clock"))?;
     let witness = json!({ "state_bits": witness_bits, "ram_bytes": witness_bytes });
-    let json = json!({ "name": stem, "properties": properties, "state_bits": bits, "ram_bytes": bytes, "with_witness": witness, "latency": latency });
+    let mut json = json!({ "name": stem, "properties": properties, "state_bits": bits, "ram_bytes": bytes, "with_witness": witness, "latency": latency });
+    let lanes: usize = spec.lanes.iter().map(|group| group.inputs.len()).sum();
+    if let Some(split) = source.split(arguments.distributed || (1..=MANY_LANES).contains(&lanes))? {
+        json["links"] = links(&split, arguments.distributed, &mut text)?;
+    }
     Ok(Output { text, json, status: Status::Fine })
+}
+
+fn links(split: &Split, all: bool, text: &mut String) -> Result<Value> {
+    let (links, name) = (split.links(), |site: Option<usize>| site.map_or("combiner", |site| &split.sites[site].name));
+    let (bits, listed) =
+        (links.iter().map(|link| u64::from(link.bits())).sum(), if all { links.len() } else { MANY_LINKS });
+    writeln!(
+        text,
+        "\ndistributed, {} for each event on {}",
+        counted(bits, "bit"),
+        counted(links.len() as u64, "link")
+    )?;
+    links.iter().take(listed).try_for_each(|link| {
+        writeln!(text, "  {} to {}: {}", name(Some(link.from)), name(link.to), counted(link.bits().into(), "bit"))
+    })?;
+    if links.len() > listed {
+        writeln!(text, "  `--distributed` lists the others")?;
+    }
+    Ok(links
+        .iter()
+        .map(|link| json!({ "from": name(Some(link.from)), "to": name(link.to), "bits": link.bits() }))
+        .collect())
 }
 
 fn explain(property: &PropertyPlan, (bits, bytes): (u64, u64), text: &mut String) -> Result<Value> {

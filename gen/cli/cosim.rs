@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
-use twinwatch_cosim::{Comparison, Difference, Episode, Monitor, Provoked, Target};
+use twinwatch_cosim::{Comparison, Difference, Episode, Provoked, Target};
 use twinwatch_plan::counted;
 use twinwatch_sim::Simulator;
 
@@ -30,6 +30,9 @@ pub struct Arguments {
     /// Run the code that an earlier --out left in DIR, as it is now
     #[arg(long, value_name = "DIR", conflicts_with = "out")]
     from: Option<PathBuf>,
+    /// Run the monitor that is split over its lanes, and compare it with the central one
+    #[arg(long)]
+    distributed: bool,
     /// The seed of the stimulus
     #[arg(long, default_value_t = 1, conflicts_with = "traces")]
     seed: u64,
@@ -122,7 +125,8 @@ fn conclusion(comparison: &Comparison) -> String {
 
 pub fn cosim(arguments: &Arguments) -> Result<Output> {
     let source = Source::load(&arguments.spec, twinwatch_plan::Target::Device)?;
-    let (circuit, targets) = (&source.plan.circuit, targets(&arguments.on)?);
+    let (circuit, split, targets) =
+        (&source.plan.circuit, source.split(arguments.distributed)?, targets(&arguments.on)?);
     let (mut text, mut json) = (String::new(), json!({}));
     let episodes = if arguments.traces.is_empty() {
         let (episodes, provoked) = twinwatch_cosim::stimulus(circuit, arguments.seed, arguments.events as usize);
@@ -145,11 +149,8 @@ pub fn cosim(arguments: &Arguments) -> Result<Output> {
     };
 
     let scratch = tempfile::tempdir()?;
-    let monitor = Monitor {
-        circuit,
-        stem: &source.stem,
-        folder: arguments.out.as_deref().or(arguments.from.as_deref()).unwrap_or(scratch.path()),
-    };
+    let monitor = source
+        .monitor(split.as_ref(), arguments.out.as_deref().or(arguments.from.as_deref()).unwrap_or(scratch.path()));
     if arguments.from.is_none() {
         monitor.write()?;
     }

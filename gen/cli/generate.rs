@@ -1,10 +1,10 @@
 //! `twinwatch gen`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::json;
-use twinwatch_emit::{rust, verilog};
+use twinwatch_emit::File;
 use twinwatch_plan::Target;
 
 use crate::source::Source;
@@ -28,22 +28,30 @@ pub struct Arguments {
     /// The folder to write to
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Split it into a monitor for each lane, and a combiner
+    #[arg(long)]
+    distributed: bool,
+}
+
+/// Writes files below `folder`, and says so in `text`. Returns their paths.
+pub fn write(folder: &Path, files: &[File], text: &mut String) -> Result<Vec<String>> {
+    twinwatch_emit::write(folder, files)?;
+    let paths: Vec<String> = files.iter().map(|file| folder.join(&file.path).display().to_string()).collect();
+    text.extend(paths.iter().map(|path| format!("wrote {path}\n")));
+    Ok(paths)
 }
 
 pub fn generate(arguments: &Arguments) -> Result<Output> {
-    let Source { stem, plan, .. } = Source::load(&arguments.spec, Target::Device)?;
+    let source = Source::load(&arguments.spec, Target::Device)?;
+    let (split, mut text) = (source.split(arguments.distributed)?, String::new());
+    let monitor = source.monitor(split.as_ref(), &arguments.out);
     let (name, files) = match arguments.target {
-        Language::Verilog => {
-            let generated = verilog::generate(&plan.circuit, &stem);
-            (generated.name, vec![generated.file])
-        }
+        Language::Verilog => monitor.verilog().map(|generated| (generated.name, vec![generated.file]))?,
         Language::Rust => {
-            let generated = rust::generate(&plan.circuit, &stem);
+            let generated = monitor.firmware();
             (generated.name, generated.files)
         }
     };
-    twinwatch_emit::write(&arguments.out, &files)?;
-    let paths: Vec<String> = files.iter().map(|file| arguments.out.join(&file.path).display().to_string()).collect();
-    let text = paths.iter().map(|path| format!("wrote {path}\n")).collect();
+    let paths = write(&arguments.out, &files, &mut text)?;
     Ok(Output { text, json: json!({ "name": name, "files": paths }), status: Status::Fine })
 }

@@ -3,6 +3,7 @@
 mod check;
 mod cosim;
 mod generate;
+mod minimize;
 mod report;
 mod run;
 mod source;
@@ -42,6 +43,8 @@ enum Command {
     Gen(generate::Arguments),
     /// Run the generated code, and compare it with the host simulation at every event
     Cosim(cosim::Arguments),
+    /// Decide whether a function needs all the data that it gets, and write the minimiser that withholds the rest
+    Minimize(minimize::Arguments),
 }
 
 /// How to make events of a capture.
@@ -94,6 +97,7 @@ fn execute(cli: Cli) -> Result<Status> {
         Command::Run(arguments) => run::run(arguments),
         Command::Gen(arguments) => generate::generate(arguments),
         Command::Cosim(arguments) => cosim::cosim(arguments),
+        Command::Minimize(arguments) => minimize::minimize(arguments),
     }?;
     match writeln!(std::io::stdout(), "{}", if cli.json { format!("{json:#}") } else { text.trim_end().to_owned() }) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),

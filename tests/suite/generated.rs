@@ -30,6 +30,7 @@ pub fn assert_clean(desk: &Desk, name: &str) {
 
 /// One monitor with many random properties, since most of the time goes into starting the tools.
 fn random_monitors(family: Family, properties: usize) {
+    let options = if family == Family::Lanes { " --distributed" } else { "" };
     for seed in seeds(2) {
         let mut generator = Generator::new(seed + 1000);
         let (prelude, mut source) = (generator.spec(family, 0), String::new());
@@ -41,7 +42,8 @@ fn random_monitors(family: Family, properties: usize) {
         source.extend([prelude.clone()].into_iter().chain(candidates.filter(is_accepted).take(properties)));
         eprintln!("seed {seed}:\n{source}");
         let desk = Desk::new().with("random.tw", &source);
-        desk.run("cosim random.tw --on verilator,icarus,native,qemu --events 1500 --out out").exits(0);
+        desk.run(&format!("cosim random.tw --on verilator,icarus,native,qemu --events 1500 --out out{options}"))
+            .exits(0);
         assert_clean(&desk, "random");
     }
 }
@@ -79,4 +81,9 @@ fn random_automata() {
 #[test]
 fn random_models() {
     random_monitors(Family::Model, 8);
+}
+
+#[test]
+fn random_lanes_distributed() {
+    random_monitors(Family::Lanes, 10);
 }

@@ -263,7 +263,7 @@ fn formulas_with_data() {
 #[test]
 fn register_automata() {
     let stores = [StoreKind::Registers, StoreKind::DirectTable, StoreKind::Pool].map(|kind| (kind.name(), 5));
-    sweep(Family::Automata, 400, 24).assert_at_least(&[&COMMON[..], &STARVED, &stores].concat());
+    sweep(Family::Automata, 500, 24).assert_at_least(&[&COMMON[..], &STARVED, &stores].concat());
 }
 
 #[test]

@@ -231,7 +231,12 @@ impl Builder {
 
     /// The pool's [`Op::Allocate`].
     pub fn allocate(&mut self, pool: PoolId, keep: Node, requests: &[Node]) -> Node {
-        let allocate = self.node(Op::Allocate(pool), &[&[keep], requests].concat(), bits_for(self[pool].slots - 1));
+        let axis = self[pool].axis;
+        let requests = requests
+            .iter()
+            .map(|&request| if self[request].axes.is_empty() { request } else { self.in_live_slot(axis, request) });
+        let args: Vec<Node> = [keep].into_iter().chain(requests).collect();
+        let allocate = self.node(Op::Allocate(pool), &args, bits_for(self[pool].slots - 1));
         self.circuit.pools[pool.0].allocate = allocate;
         allocate
     }

@@ -13,6 +13,19 @@ impl Circuit {
         circuit
     }
 
+    /// Replaces the list of inputs by a longer one, in which each of the present ones is found by its name.
+    pub fn declare_inputs(&mut self, inputs: Vec<Input>) {
+        for node in &mut self.nodes {
+            if let Op::Input(index) = &mut node.op {
+                *index = inputs
+                    .iter()
+                    .position(|input| input.name == self.inputs[*index].name)
+                    .expect("every input is declared");
+            }
+        }
+        self.inputs = inputs;
+    }
+
     /// What computes `exports` from `inputs`. Each export is a detail that holds the value of the last event.
     pub fn excerpt(&self, inputs: &[(Node, Input)], exports: &[(String, Node)]) -> Circuit {
         let (mut circuit, owners) = (self.fed(inputs), self.owners());

@@ -6,16 +6,20 @@
 
 mod builder;
 mod excerpt;
+mod naming;
 mod op;
 mod print;
 mod prune;
 mod scope;
 mod simplify;
+mod split;
 mod state;
 
 pub use builder::Builder;
+pub use naming::node_names;
 pub use op::{Op, Port, ones};
 pub use prune::Needed;
+pub use split::{Link, Site, Split};
 pub use state::*;
 
 macro_rules! ids {

@@ -116,7 +116,7 @@ fn build_and_play(monitor: &Monitor, generated: &Crate, player: &Player, work: &
 
 pub fn compare(monitor: &Monitor, target: Target, episodes: &[Episode], work: &Path) -> Result<Comparison> {
     let (circuit, emulated) = (monitor.circuit, target == Target::Qemu);
-    let generated = rust::generate(circuit, monitor.stem);
+    let generated = monitor.firmware();
     let built = circuit.needed_by(|output| !emulated || matches!(output.role, Role::Flag(..)));
     let bytes: u64 =
         circuit.all_state().filter(|&state| built.state(state)).map(|state| rust::ram_bytes(circuit, state)).sum();

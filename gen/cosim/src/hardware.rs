@@ -97,7 +97,7 @@ fn simulate(target: Target, bench: &str, work: &Path) -> Result<()> {
 }
 
 pub fn compare(monitor: &Monitor, target: Target, episodes: &[Episode], work: &Path) -> Result<Comparison> {
-    let generated = verilog::generate(monitor.circuit, monitor.stem);
+    let generated = monitor.verilog()?;
     let source = monitor.folder.join(&generated.file.path);
     std::fs::copy(&source, work.join("monitor.v")).with_context(|| format!("cannot read {}", source.display()))?;
     std::fs::write(work.join("bench.v"), Bench { monitor: &generated }.to_string())?;

@@ -9,7 +9,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use num_bigint::BigUint;
-use twinwatch_circuit::{Circuit, Flag, OutputId, Role};
+use twinwatch_circuit::{Circuit, Flag, OutputId, Role, Split};
+use twinwatch_emit::{rust, verilog};
 use twinwatch_sim::Simulator;
 
 pub use stimulus::{Provoked, stimulus};
@@ -45,6 +46,8 @@ pub struct Difference {
 pub struct Monitor<'a> {
     /// What it was generated from.
     pub circuit: &'a Circuit,
+    /// Its parts, if it is distributed.
+    pub split: Option<&'a Split>,
     /// The stem of its spec.
     pub stem: &'a str,
     /// Where it is.
@@ -63,10 +66,24 @@ pub struct Comparison {
 }
 
 impl Monitor<'_> {
+    /// Its Verilog.
+    pub fn verilog(&self) -> Result<verilog::Verilog> {
+        Ok(self.split.map_or_else(
+            || Ok(verilog::generate(self.circuit, self.stem)),
+            |split| verilog::generate_split(split, self.stem),
+        )?)
+    }
+
+    /// Its crate.
+    pub fn firmware(&self) -> rust::Crate {
+        self.split
+            .map_or_else(|| rust::generate(self.circuit, self.stem), |split| rust::generate_split(split, self.stem))
+    }
+
     /// Generates the Verilog and the crate, and writes them into the folder.
     pub fn write(&self) -> Result<()> {
-        twinwatch_emit::write(self.folder, &[twinwatch_emit::verilog::generate(self.circuit, self.stem).file])?;
-        let generated = twinwatch_emit::rust::generate(self.circuit, self.stem);
+        twinwatch_emit::write(self.folder, &[self.verilog()?.file])?;
+        let generated = self.firmware();
         Ok(twinwatch_emit::write(&self.folder.join(&generated.name), &generated.files)?)
     }
 

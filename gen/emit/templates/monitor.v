@@ -15,23 +15,6 @@
 
 `default_nettype none
 
-module {{ name }} (
-{%- for port in ports %}
-  {{ port }}
-{%- endfor %}
-);
-{%- for line in body %}
-{% if !line.is_empty() %}  {{ line }}{% endif %}
-{%- endfor %}
-endmodule
-{%- if !modules.is_empty() %}
-
-// The modules below share this file so that it stands alone.
-/* verilator lint_off DECLFILENAME */
-{% for module in modules %}
 {{ module }}
-{%- endfor %}
-/* verilator lint_on DECLFILENAME */
-{%- endif %}
 
 `default_nettype wire

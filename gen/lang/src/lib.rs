@@ -42,6 +42,11 @@ pub fn compile_hltl(source: &str, name: &str) -> Result<Spec, Vec<Diagnostic>> {
     check::spec(source, &items)
 }
 
+/// Whether a spec can give something this name.
+pub fn is_name(text: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && compile(&format!("const {text} = 0;")).is_ok()
+}
+
 fn refuse_oversized(source: &str) -> Result<(), Vec<Diagnostic>> {
     if source.len() <= MAX_SOURCE_BYTES {
         return Ok(());

@@ -2,6 +2,7 @@
 
 mod automaton;
 mod explain;
+mod function;
 mod logic;
 mod lower;
 mod quantifier;
@@ -9,6 +10,7 @@ mod readout;
 mod realise;
 mod rewrite;
 mod runs;
+mod split;
 mod stream;
 mod table;
 mod verdict;
@@ -17,8 +19,10 @@ use twinwatch_circuit::Circuit;
 use twinwatch_lang::{Body, Diagnostic, Property, Spec};
 
 pub use explain::*;
+pub use function::function;
 use lower::Lowering;
 pub use readout::*;
+pub use split::split;
 
 /// The number of bits of an event's number. It saturates after 32 days at 100 MHz.
 pub const EVENT_BITS: u32 = 48;
@@ -91,6 +95,10 @@ type Planned<T> = Result<T, Diagnostic>;
 
 /// Lowers a spec to a circuit. A property that no fixed monitor can hold is refused for every target alike.
 pub fn plan(spec: &Spec, options: impl Into<Options>) -> Result<Plan, Vec<Diagnostic>> {
+    if spec.properties.is_empty() {
+        let help = "add one, such as `property same: forall a, b in calls: a.key == b.key -> a.value == b.value;`";
+        return Err(vec![Diagnostic::unplaced("the spec has no property").help(help)]);
+    }
     let mut lowering = Lowering::new(spec, options.into());
     let (mut properties, mut errors) = (Vec::new(), Vec::new());
     for (index, property) in spec.properties.iter().enumerate() {

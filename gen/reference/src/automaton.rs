@@ -1,6 +1,6 @@
 //! Register automata: every branch, one by one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use num_bigint::BigInt;
 use twinwatch_lang::{Automaton, Target};
@@ -17,8 +17,11 @@ pub fn verdict(scene: &Scene, automaton: &Automaton) -> Option<Verdict> {
     let terms: Vec<_> = transitions
         .flat_map(|transition| transition.assignments.iter().filter_map(|&(_, value)| value).chain([transition.guard]))
         .collect();
-    let guesses =
-        |register| -> BTreeSet<BigInt> { terms.iter().flat_map(|&term| scene.domain(register, term)).collect() };
+    let guessed =
+        automaton.states.iter().flat_map(|state| &state.transitions).flat_map(|transition| &transition.assignments);
+    let guessed: BTreeSet<_> = guessed.filter(|(_, value)| value.is_none()).map(|&(register, _)| register).collect();
+    let guesses: BTreeMap<_, BTreeSet<BigInt>> =
+        guessed.into_iter().map(|register| (register, scene.domain(register, &terms))).collect();
     for position in 0..scene.events.len() {
         for (state, values) in std::mem::take(&mut branches) {
             let mut bindings = Bindings::default();
@@ -40,7 +43,7 @@ pub fn verdict(scene: &Scene, automaton: &Automaton) -> Option<Verdict> {
                     let choices = match transition.assignments.iter().find(|&&(assigned, _)| assigned == register) {
                         None => BTreeSet::from([old.clone()]),
                         Some(&(_, Some(value))) => scene.value(value, position, &bindings).into_iter().collect(),
-                        Some((_, None)) => guesses(register),
+                        Some((_, None)) => guesses[&register].clone(),
                     };
                     outcomes = outcomes
                         .iter()

@@ -6,13 +6,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, ToPrimitive, Zero};
-use twinwatch_lang::{Bound, Op, Quantifier, SignalId, TermId, VariableId};
+use twinwatch_lang::{Bound, Op, Quantifier, TermId, VariableId};
 
 use crate::Stream;
 use crate::runs::Run;
 
 /// A domain with more values than this is only compared for equality, so the values that occur and a few more will do.
 const LARGEST_LISTED_DOMAIN: u32 = 256;
+const SMALL_VALUES: u32 = 8;
 
 /// The values of the bound variables, and the term of each fixpoint that has been entered.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -130,7 +131,7 @@ impl<'a> Scene<'a> {
                 })
             }
             Op::Quantified(quantifier, variable) => {
-                let instances = self.domain(variable, term).into_iter().map(|value| {
+                let instances = self.domain(variable, &[term]).into_iter().map(|value| {
                     let mut inner = bindings.clone();
                     inner.values.insert(variable, Some(value));
                     self.truth(args[0], position, &inner)
@@ -144,29 +145,25 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// The values to try for a variable that is bound around `scope`.
-    pub fn domain(&self, variable: VariableId, scope: TermId) -> BTreeSet<BigInt> {
-        let spec = self.stream.spec;
-        let range = &spec.variables[variable.0].range;
+    /// The values to try for a variable that is compared within `scopes`.
+    pub fn domain(&self, variable: VariableId, scopes: &[TermId]) -> BTreeSet<BigInt> {
+        let (terms, range) = (&self.stream.spec.terms, &self.stream.spec.variables[variable.0].range);
         let from_low = (0u32..).map(|offset| &range.low + offset).take_while(|value| *value <= range.high);
-        if range.count() <= LARGEST_LISTED_DOMAIN.into()
-            || !spec.terms.facts(scope).future && matches!(spec.terms[scope].op, Op::Quantified(..))
-        {
+        let is_present = |&scope: &TermId| !terms.facts(scope).future && terms[scope].op.binds() == [variable];
+        if range.count() <= LARGEST_LISTED_DOMAIN.into() || scopes.iter().any(is_present) {
             return from_low.collect();
         }
-        let signals = (0..spec.signals.len()).flat_map(|signal| {
-            self.stream.all_events.iter().map(move |&event| self.stream.signal(SignalId(signal), event))
-        });
-        let closed = spec
-            .terms
-            .under(scope)
-            .into_iter()
-            .filter(|&term| !spec.terms.facts(term).future && spec.terms.facts(term).variables.is_empty());
+        // A variable or a register that it meets holds a constant, a value of the stream, or a small one.
+        let inputs = self.stream.inputs.iter().flatten().cloned().chain((0..SMALL_VALUES).map(BigInt::from));
+        let closed = scopes
+            .iter()
+            .flat_map(|&scope| terms.under(scope))
+            .filter(|&term| !terms.facts(term).future && terms.facts(term).variables.is_empty());
         let computed = closed.flat_map(|term| {
             (0..self.length).filter_map(move |position| self.value(term, position, &Bindings::default()))
         });
         let occurring: BTreeSet<BigInt> =
-            signals.chain(computed).filter(|value| range.low <= *value && *value <= range.high).collect();
+            inputs.chain(computed).filter(|value| range.low <= *value && *value <= range.high).collect();
         let fresh: Vec<BigInt> = from_low.filter(|value| !occurring.contains(value)).take(2).collect();
         occurring.into_iter().chain(fresh).collect()
     }

@@ -5,19 +5,29 @@ use super::Generator;
 impl Generator {
     /// A test of `x` that asks for nothing but equality.
     fn equality_on(&mut self, x: &str, is_wide: bool) -> String {
-        let signal =
-            self.pick(if is_wide { &["w", "w", "z", "z", "w + 1", "3"] } else { &["k", "v", "count", "s", "1"] });
-        let test =
-            self.pick(&["S == X", "S == X", "S != X", "p && S == X", "q && X == S", "!(p && S == X)", "r -> S != X"]);
+        let signal = self.pick(if self.has_one_port {
+            if is_wide { &["w"] } else { &["k"] }
+        } else if is_wide {
+            &["w", "w", "z", "z", "w + 1", "3"]
+        } else {
+            &["k", "v", "count", "s", "1"]
+        });
+        let test = self.pick(if self.has_one_port {
+            &["S == X", "p && S == X", "q && X == S"]
+        } else {
+            &["S == X", "S == X", "S != X", "p && S == X", "q && X == S", "!(p && S == X)", "r -> S != X"]
+        });
         format!("({})", test.replace('S', signal).replace('X', x))
     }
 
     fn test_of(&mut self, variables: &[(&str, bool, bool)]) -> String {
-        let Some(&(x, is_wide, is_ordered)) = self.random.choice(variables).filter(|_| !self.one_in(4)) else {
+        let Some(&(x, is_wide, is_ordered)) =
+            self.random.choice(variables).filter(|_| self.has_one_port || !self.one_in(4))
+        else {
             return self.stream_atom();
         };
         let (other, ..) = *self.random.choice(variables).unwrap();
-        if is_ordered && self.one_in(2) {
+        if is_ordered && !self.has_one_port && self.one_in(2) {
             format!("({})", self.pick(&["w > X + 2", "X <= k", "v + X != 3", "X / 2 == k", "z < X"]).replace('X', x))
         } else if other != x && self.one_in(6) {
             format!("({x} != {other})")
@@ -27,11 +37,19 @@ impl Generator {
     }
 
     pub(super) fn data_formula(&mut self) -> String {
+        self.has_one_port = self.one_in(3);
         let (is_wide, is_frozen) = (!self.one_in(3), self.random.bool());
         let (source, domain) = if is_wide {
             (self.pick(&["w", "z"]), "u14")
         } else {
             (self.pick(&["k", "v"]), self.pick(&["u2", "u3", "1..=5"]))
+        };
+        let source = if !self.has_one_port {
+            source
+        } else if is_wide {
+            "w"
+        } else {
+            "k"
         };
         let mut variables = vec![("x", is_wide, is_frozen || !is_wide && self.one_in(4))];
         let simple = [
@@ -53,7 +71,16 @@ impl Generator {
             "max X(y: u2 = k): D && (A -> next X((y + 1) as u2)) && (B -> next X(v)) && [C] X(y)",
             "always (A -> forall y in u3: D weak_until y == count)",
         ];
-        let mut body = if self.one_in(3) {
+        let keyed = [
+            "next never A",
+            "next (!A weak_until B)",
+            "next always (A -> r)",
+            "!A weak_until B",
+            "always (A -> freeze y = v: next ((B -> y == v) weak_until C))",
+        ];
+        let mut body = if self.has_one_port {
+            self.pick(&keyed).to_owned()
+        } else if self.one_in(3) {
             self.temporal(2, &mut |generator| generator.test_of(&variables))
         } else {
             self.pick(&simple).to_owned()
@@ -75,32 +102,46 @@ impl Generator {
                 "exists x in T: !(F)",
                 "exists x in T: F",
                 "always (rare -> forall x in T: F)",
-                "always forall x in T: E == x -> F",
+                "always forall x in T: E == x -> (F)",
             ],
         };
         format!("initially {}", self.pick(shapes).replace('E', source).replace('T', domain).replace('F', &body))
     }
 
     pub(super) fn automaton(&mut self) -> String {
+        self.has_one_port = self.one_in(3);
         let (is_wide, guesses, states) = (self.random.bool(), self.one_in(2), self.random.usize(2..=4));
         let (verdict, has_second) = (self.pick(&["violated", "violated", "satisfied"]), self.one_in(2));
         let variables = [("x", is_wide, !guesses), ("x", is_wide, !guesses), ("y", false, true)];
         let mut text = format!("reg x: {};\nreg y: u2 = 1;\n", if is_wide { "u14" } else { self.pick(&["u2", "u3"]) });
         for state in 0..states {
             text += &format!("state s{state} {}{{\n", if state == 0 || self.one_in(12) { "initial " } else { "" });
-            let test = self.test_of(&variables[..2 + usize::from(has_second)]);
-            if state == states - 1 || self.one_in(8) {
+            let tested = &variables[..2 + usize::from(has_second && !self.has_one_port)];
+            let test = self.test_of(tested);
+            if state == states - 1 || !self.has_one_port && self.one_in(8) {
                 text += &format!("on {test} && {} goto {verdict};\n", self.pick(&["true", "q", "rare"]));
             }
-            let other = self.test_of(&variables[..2 + usize::from(has_second)]);
-            let guards = [self.pick(&["true", "!A", "!A", "!rare"]), self.pick(&["A", "A", "A && r", "B"]), "B && q"];
-            for (index, guard) in guards.iter().enumerate().take(self.random.usize(2..=3)) {
+            let other = self.test_of(tested);
+            let loops = if self.has_one_port && state == 0 {
+                "true"
+            } else {
+                self.pick(&["true", "!A", "!A", "!rare"][..4 - usize::from(self.has_one_port)])
+            };
+            let guards = [loops, self.pick(&["A", "A", "A && r", "B"]), "B && q"];
+            for (index, guard) in guards.iter().enumerate().take(if state == 0 && self.has_one_port {
+                2
+            } else {
+                self.random.usize(2..=3)
+            }) {
                 let target = [state, (state + 1) % states, self.random.usize(..states)][index];
-                let source = self.pick(if is_wide { &["x = w;", "x = z;"] } else { &["x = k;", "x = v;"] });
-                let loads = index > 0 && (state == 0 || self.one_in(5));
+                let source = self.pick(
+                    &if is_wide { ["x = w;", "x = z;"] } else { ["x = k;", "x = v;"] }
+                        [..2 - usize::from(self.has_one_port)],
+                );
+                let loads = index > 0 && (state == 0 || !self.has_one_port && self.one_in(5));
                 let first = if !loads {
                     ""
-                } else if guesses && !self.one_in(4) {
+                } else if guesses && !self.has_one_port && !self.one_in(4) {
                     "x = any;"
                 } else {
                     source

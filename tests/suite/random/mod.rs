@@ -34,6 +34,8 @@ pub struct Generator {
     pub random: Rng,
     /// The most that a `capacity` can be.
     capacity: u64,
+    /// Whether data is compared with one signal alone, as a table needs it.
+    has_one_port: bool,
 }
 
 const INPUTS: &str = "input p, q, r, rare: bool;\ninput k, v: u2;\ninput w, z: u14;\ninput s: i3;\n";
@@ -42,7 +44,7 @@ const NUMBERS: [&str; 7] = ["k", "k", "v", "v", "w", "s", "count"];
 
 impl Generator {
     pub fn new(seed: u64) -> Generator {
-        Generator { random: Rng::with_seed(seed), capacity: 6 }
+        Generator { random: Rng::with_seed(seed), capacity: 6, has_one_port: false }
     }
 
     pub fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {

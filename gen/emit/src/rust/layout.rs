@@ -81,14 +81,14 @@ impl<'a> Layout<'a> {
     }
 
     /// The fields of `Monitor` or of `Record`, and the struct expression that makes a new one.
-    pub fn declare(&self, in_core: bool, step: &mut Step) -> (Lines, Lines) {
+    pub fn declare(&self, in_core: bool, last_value: Option<&str>, step: &mut Step) -> (Lines, Lines) {
         let (mut declarations, mut values) = (Lines::at(1), Vec::new());
         for (&state, (name, _)) in self.fields.iter().filter(|(_, field)| field.1 == in_core) {
             let (ty, value) = self.field(state, step);
             declarations.push(format!("{name}: {ty},"));
             values.push(format!("{name}: {value}"));
         }
-        values.extend(in_core.then(|| "#[cfg(feature = \"witness\")]\nrecord: Record::new()".to_owned()));
+        values.extend(last_value.map(str::to_owned));
         let mut new = Lines::at(2);
         new.list("Self {", &values, "}");
         (declarations, new)

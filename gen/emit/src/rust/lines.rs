@@ -46,6 +46,12 @@ impl Lines {
         }
     }
 
+    /// Closes a block that is part of a statement.
+    pub fn close_with(&mut self, end: &str) {
+        self.close();
+        self.lines.last_mut().into_iter().for_each(|last| last.push_str(end));
+    }
+
     fn fits(&self, line: &str) -> bool {
         4 * self.depth + line.len() <= MAX_WIDTH
     }

@@ -4,13 +4,15 @@ mod constants;
 mod expression;
 mod layout;
 mod lines;
+mod split;
 mod step;
 mod types;
 
 use askama::Template;
-use twinwatch_circuit::{Circuit, Flag, Role};
+use twinwatch_circuit::{Circuit, Flag, Input, Register, Role};
 
 pub use layout::ram_bytes;
+pub use split::generate_split;
 pub use types::Native;
 
 use crate::names::{Names, monitor_name};
@@ -56,8 +58,8 @@ pub struct Crate {
 #[derive(Template)]
 #[template(path = "lib.rs.txt", escape = "none")]
 struct Library<'a> {
-    signature: &'a str,
-    name: &'a str,
+    /// The name of the crate, unless this is only a module of one.
+    name: Option<&'a str>,
     properties: Vec<&'a str>,
     has_store: bool,
     event: &'a [Field],
@@ -80,95 +82,122 @@ struct Manifest<'a> {
     name: &'a str,
 }
 
-fn fields<'a>(wishes: impl Iterator<Item = (&'a str, u32, bool, String)> + Clone) -> Vec<Field> {
+/// Legal and distinct identifiers that are as near to `wishes` as can be.
+pub fn identifiers<'a>(wishes: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
     let is_in = |words: &str, name: &str| words.split_whitespace().any(|word| word == name);
     // A name that has to change must not take one that need not.
-    let mut names = Names::default();
-    wishes.clone().for_each(|(name, ..)| names.reserve(name));
-    let mut given = Names::default();
-    let field = |(name, width, signed, comment): (&str, u32, bool, String)| {
-        let name = match name {
-            _ if is_in(FORBIDDEN, name) => names.fresh(&format!("{name}_")),
-            _ if is_in(KEYWORDS, name) => format!("r#{name}"),
-            _ => given.fresh(name),
-        };
-        Field { name, ty: Native::holding(width, signed), width, comment }
+    let (mut names, mut given) = (Names::default(), Names::default());
+    wishes.clone().for_each(|name| names.reserve(name));
+    let identifier = |name: &str| match name {
+        _ if is_in(FORBIDDEN, name) => names.fresh(&format!("{name}_")),
+        _ if is_in(KEYWORDS, name) => format!("r#{name}"),
+        _ => given.fresh(name),
     };
-    wishes.map(field).collect()
+    wishes.map(identifier).collect()
 }
 
-/// Generates the crate for a spec whose file has this stem.
-pub fn generate(circuit: &Circuit, stem: &str) -> Crate {
-    let name = monitor_name(stem, &[FORBIDDEN, KEYWORDS, BUILT_IN_CRATES]);
-    let describe = |width: u32| if width == 1 { "1 bit.".to_owned() } else { format!("{width} bits.") };
-    let event = fields(
-        circuit.inputs.iter().map(|input| (input.name.as_str(), input.width, input.signed, describe(input.width))),
-    );
-    let details: Vec<_> = circuit.details().collect();
-    let witness = fields(details.iter().map(|&(id, comment, signed)| {
-        (
-            circuit[id].name.as_str(),
-            circuit[id].width,
-            signed,
-            format!("{}{}.", comment[..1].to_uppercase(), &comment[1..]),
-        )
-    }));
-
-    let core = circuit.needed_by(|output| matches!(output.role, Role::Flag(..)));
-    let layout = Layout::new(circuit, &core);
-    let mut step = Step::new(circuit, &core, &layout, &event);
-    let (step_lines, lost) = (step.step(), step.lost());
-    let read_witness = step.witness(&details.iter().map(|&(id, ..)| id).zip(&witness).collect::<Vec<_>>());
-    let [(monitor_fields, new_monitor), (record_fields, new_record)] =
-        [true, false].map(|in_core| layout.declare(in_core, &mut step));
-    let (signature, constants) = (signature(), step.constants.declarations());
-    let text = [&monitor_fields, &record_fields, &step_lines, &constants].map(ToString::to_string).concat();
-    let has_answers = ["Direct", "Hashed", "Pool"].iter().any(|ty| text.contains(&format!("store::{ty}")));
-    let stores = twinwatch_firmware::STORE_SOURCES
+fn event_fields(circuit: &Circuit) -> Vec<Field> {
+    let field = |(name, &Input { width, signed, .. }): (String, &Input)| Field {
+        name,
+        ty: Native::holding(width, signed),
+        width,
+        comment: format!("{width} bit{}.", if width == 1 { "" } else { "s" }),
+    };
+    identifiers(circuit.inputs.iter().map(|input| input.name.as_str()))
         .into_iter()
-        .filter(|(_, ty, _)| text.contains(&format!("store::{ty}")) || *ty == "Answer" && has_answers);
-    let stores: Vec<(&str, &str, &str)> = stores.collect();
-    let library = Library {
-        signature: &signature,
-        name: &name,
-        properties: crate::property_names(circuit),
-        has_store: !stores.is_empty(),
-        event: &event,
-        witness: &witness,
+        .zip(&circuit.inputs)
+        .map(field)
+        .collect()
+}
+
+fn detail_fields(circuit: &Circuit) -> Vec<Field> {
+    let details: Vec<_> = circuit.details().map(|(id, comment, signed)| (&circuit[id], comment, signed)).collect();
+    let field = |(name, &(register, comment, signed)): (String, &(&Register, &str, bool))| {
+        let comment = format!("{}{}.", comment[..1].to_uppercase(), &comment[1..]);
+        Field { name, ty: Native::holding(register.width, signed), width: register.width, comment }
+    };
+    identifiers(details.iter().map(|(register, ..)| register.name.as_str()))
+        .into_iter()
+        .zip(&details)
+        .map(field)
+        .collect()
+}
+
+fn crate_name(stem: &str) -> String {
+    monitor_name(stem, &[FORBIDDEN, KEYWORDS, BUILT_IN_CRATES])
+}
+
+/// A monitor as the root of the crate `name`, or else as a module.
+fn library(circuit: &Circuit, name: Option<&str>) -> String {
+    const RECORD: &str = "#[cfg(feature = \"witness\")]\nrecord: Record::new()";
+    let (event, witness, core) = (
+        event_fields(circuit),
+        detail_fields(circuit),
+        circuit.needed_by(|output| matches!(output.role, Role::Flag(..))),
+    );
+    let layout = Layout::new(circuit, &core);
+    let mut writer = Step::new(circuit, &core, &layout, &event);
+    let (step, lost, read_witness) = (writer.step("self.flags()"), writer.lost(), writer.details("Witness", &witness));
+    let ((monitor_fields, new_monitor), (record_fields, new_record)) =
+        (layout.declare(true, Some(RECORD), &mut writer), layout.declare(false, None, &mut writer));
+    let (constants, properties, flags) =
+        (writer.constants.declarations(), crate::property_names(circuit), flags(circuit, &layout));
+    let has_store =
+        [&monitor_fields, &record_fields, &step, &constants].iter().any(|lines| lines.to_string().contains("store::"));
+    let (event, witness) = (&event, &witness);
+    Library {
+        name,
+        properties,
+        has_store,
+        event,
+        witness,
         constants,
         monitor_fields,
         record_fields,
         new_monitor,
         new_record,
-        step: step_lines,
+        step,
         lost,
-        flags: flags(circuit, &layout),
+        flags,
         read_witness,
-    };
+    }
+    .to_string()
+}
 
-    let file = |path: &str, text: String| File { path: path.into(), text };
-    let mut files = vec![
-        file("Cargo.toml", format!("{}\n", Manifest { signature: &signature, name: &name })),
-        file(
-            "rustfmt.toml",
-            format!("# {signature}\nmax_width = {}\nuse_small_heuristics = \"Max\"\n", lines::MAX_WIDTH),
-        ),
-        file("src/lib.rs", format!("{library}\n")),
-    ];
-    files.extend(
-        stores
-            .iter()
-            .map(|(module, _, source)| file(&format!("src/store/{module}.rs"), format!("// {signature}\n\n{source}"))),
-    );
+/// The files of a crate with these sources, each a path and a text, and with the stores that they use.
+pub fn package(name: &str, signature: &str, mut sources: Vec<(String, String)>) -> Vec<File> {
+    let uses = |ty: &str| sources.iter().any(|(_, text)| text.contains(&format!("store::{ty}")));
+    let has_answers = ["Direct", "Hashed", "Pool"].into_iter().any(uses);
+    let stores: Vec<_> = twinwatch_firmware::STORE_SOURCES
+        .into_iter()
+        .filter(|(_, ty, _)| uses(ty) || *ty == "Answer" && has_answers)
+        .collect();
+    sources.extend(stores.iter().map(|(module, _, source)| (format!("src/store/{module}.rs"), (*source).to_owned())));
     if !stores.is_empty() {
         let modules: String = stores.iter().map(|(module, ..)| format!("mod {module};\n")).collect();
         let exports: String = stores.iter().map(|(module, ty, _)| format!("pub use {module}::{ty};\n")).collect();
-        files.push(file(
-            "src/store/mod.rs",
-            format!("// {signature}\n\n//! The stores of the monitor.\n\n{modules}\n{exports}"),
-        ));
+        sources
+            .push(("src/store/mod.rs".to_owned(), format!("//! The stores of the monitor.\n\n{modules}\n{exports}")));
     }
-    Crate { name, event, witness, files }
+
+    let settings = format!("# {signature}\nmax_width = {}\nuse_small_heuristics = \"Max\"\n", lines::MAX_WIDTH);
+    let head = [("Cargo.toml", format!("{}\n", Manifest { signature, name })), ("rustfmt.toml", settings)]
+        .map(|(path, text)| File { path: path.into(), text });
+    head.into_iter()
+        .chain(
+            sources.into_iter().map(|(path, text)| File {
+                path: path.into(),
+                text: format!("// {signature}\n\n{}\n", text.trim_end()),
+            }),
+        )
+        .collect()
+}
+
+/// Generates the crate for a spec whose file has this stem.
+pub fn generate(circuit: &Circuit, stem: &str) -> Crate {
+    let name = crate_name(stem);
+    let files = package(&name, &signature(), vec![("src/lib.rs".to_owned(), library(circuit, Some(&name)))]);
+    Crate { name, event: event_fields(circuit), witness: detail_fields(circuit), files }
 }
 
 /// The body of `flags`.

@@ -2,6 +2,7 @@
 
 mod expression;
 mod schedule;
+mod split;
 mod state;
 mod writer;
 
@@ -10,7 +11,8 @@ use twinwatch_circuit::{Circuit, Flag};
 
 use crate::names::monitor_name;
 use crate::{File, signature};
-use schedule::Schedule;
+use schedule::{MAX_LATENCY, Schedule};
+pub use split::generate_split;
 use writer::Writer;
 
 /// The words of Verilog and SystemVerilog, since many tools read the one as the other.
@@ -53,14 +55,60 @@ struct Text<'a> {
     name: &'a str,
     latency: u32,
     properties: Vec<&'a str>,
+    module: &'a str,
+}
+
+#[derive(Template)]
+#[template(path = "module.v", escape = "none")]
+struct ModuleText<'a> {
+    name: &'a str,
     ports: Vec<String>,
     body: Vec<String>,
+    /// Whether the file is named after this module.
+    is_top: bool,
     modules: Vec<String>,
+}
+
+/// A circuit as a module, with the modules that it instantiates.
+struct Module {
+    name: String,
+    latency: u32,
+    inputs: Vec<Port>,
+    outputs: Vec<Port>,
+    text: String,
+}
+
+impl Port {
+    fn new(name: &str, width: u32, comment: &str) -> Port {
+        Port { name: name.to_owned(), width, signed: false, comment: comment.to_owned() }
+    }
+}
+
+impl Module {
+    fn new(circuit: &Circuit, name: &str, latency: std::ops::RangeInclusive<u32>) -> Module {
+        let (inputs, is_top) = (input_ports(circuit), *latency.end() == MAX_LATENCY);
+        let mut writer = Writer::new(circuit, name, &inputs, Schedule::new(circuit, latency));
+        let masks = Flag::ALL.iter().map(|flag| Port::new(flag.name(), circuit.property_count() as u32, ""));
+        let mut outputs: Vec<Port> = masks.filter(|mask| mask.width > 0).collect();
+        for (register, comment, signed) in circuit.details() {
+            outputs.push(Port {
+                signed,
+                ..Port::new(&writer.names.fresh(&circuit[register].name), circuit[register].width, comment)
+            });
+        }
+        let (latency, (body, modules)) = (writer.schedule.last + 1, writer.finish(&outputs));
+        let modules = modules
+            .into_iter()
+            .map(|module| module.source().1.replace(twinwatch_hdl::PREFIX, &module_prefix(name)))
+            .collect();
+        let text = ModuleText { name, ports: port_list(&inputs, &outputs), body, is_top, modules }.to_string();
+        Module { name: name.to_owned(), latency, inputs, outputs, text }
+    }
 }
 
 /// The number of clocks from an event to its flags.
 pub fn latency(circuit: &Circuit) -> u32 {
-    Schedule::new(circuit).last + 1
+    Schedule::new(circuit, 1..=MAX_LATENCY).last + 1
 }
 
 /// `[high:0] `, or nothing for one bit.
@@ -68,47 +116,33 @@ pub fn range(width: u64) -> String {
     if width == 1 { String::new() } else { format!("[{}:0] ", width - 1) }
 }
 
+fn input_ports(circuit: &Circuit) -> Vec<Port> {
+    let port = |input: &twinwatch_circuit::Input| {
+        Port::new(&format!("in_{}", input.name), input.width, if input.signed { "two's complement" } else { "" })
+    };
+    circuit.inputs.iter().map(port).collect()
+}
+
+/// A legal name for a module.
+pub fn module_name(stem: &str) -> String {
+    monitor_name(stem, &[KEYWORDS, FIXED_NAMES])
+}
+
+fn top_name(circuit: &Circuit, stem: &str) -> String {
+    let input_names: String = input_ports(circuit).iter().map(|input| format!("{} ", input.name)).collect();
+    monitor_name(stem, &[KEYWORDS, FIXED_NAMES, &input_names])
+}
+
 /// Generates the monitor for a spec whose file has this stem.
 pub fn generate(circuit: &Circuit, stem: &str) -> Verilog {
-    let port = |name: &str, width: u32, comment: &str| Port {
-        name: name.to_owned(),
-        width,
-        signed: false,
-        comment: comment.to_owned(),
-    };
-    let input = |input: &twinwatch_circuit::Input| {
-        port(&format!("in_{}", input.name), input.width, if input.signed { "two's complement" } else { "" })
-    };
-    let inputs: Vec<Port> = circuit.inputs.iter().map(input).collect();
-    let input_names: String = inputs.iter().map(|input| format!("{} ", input.name)).collect();
-    let name = monitor_name(stem, &[KEYWORDS, FIXED_NAMES, &input_names]);
-    let mut writer = Writer::new(circuit, &name, &inputs);
-
-    let mut outputs: Vec<Port> =
-        Flag::ALL.iter().map(|flag| port(flag.name(), circuit.property_count() as u32, "")).collect();
-    for (register, comment, signed) in circuit.details() {
-        outputs.push(Port {
-            signed,
-            ..port(&writer.names.fresh(&circuit[register].name), circuit[register].width, comment)
-        });
-    }
-    let (latency, (body, modules)) = (writer.schedule.last + 1, writer.finish(&outputs));
-    let control = [
-        port("clk", 1, ""),
-        port("rst", 1, "synchronous, active high; one clock forgets everything"),
-        port("en", 1, "this clock is an event"),
-    ];
+    let Module { name, latency, inputs, outputs, text } =
+        Module::new(circuit, &top_name(circuit, stem), 1..=MAX_LATENCY);
     let text = Text {
         signature: signature(),
         name: &name,
         latency,
         properties: crate::property_names(circuit),
-        ports: port_list(&[&control[..], &inputs].concat(), &outputs),
-        body,
-        modules: modules
-            .into_iter()
-            .map(|module| module.source().1.replace(twinwatch_hdl::PREFIX, &module_prefix(&name)))
-            .collect(),
+        module: &text,
     };
     let file = File { path: format!("{name}.v").into(), text: format!("{text}\n") };
     Verilog { name, latency, inputs, outputs, file }
@@ -138,8 +172,14 @@ fn module_prefix(monitor: &str) -> String {
     format!("{monitor}_{}", twinwatch_hdl::PREFIX)
 }
 
-/// The declarations of the ports, in columns.
+/// The declarations of the ports, in columns, with those that every module has.
 fn port_list(inputs: &[Port], outputs: &[Port]) -> Vec<String> {
+    let control = [
+        Port::new("clk", 1, ""),
+        Port::new("rst", 1, "synchronous, active high; one clock forgets everything"),
+        Port::new("en", 1, "this clock is an event"),
+    ];
+    let inputs = &[&control[..], inputs].concat();
     let directed = inputs.iter().map(|port| ("input ", port)).chain(outputs.iter().map(|port| ("output", port)));
     let is_mask = |port: &Port| Flag::ALL.iter().any(|flag| flag.name() == port.name);
     let ty = |port: &Port| {

@@ -185,7 +185,8 @@ impl Graph {
 }
 
 impl Schedule {
-    pub fn new(circuit: &Circuit) -> Schedule {
+    /// A schedule whose number of clocks is in `latency`, unless its RAMs alone take more.
+    pub fn new(circuit: &Circuit, latency: std::ops::RangeInclusive<u32>) -> Schedule {
         let states: FxHashMap<State, usize> = circuit.all_state().zip(circuit.nodes.len()..).collect();
         let mut timeless = vec![false; circuit.nodes.len() + states.len()];
         for node in circuit.all_nodes() {
@@ -196,9 +197,13 @@ impl Schedule {
         let graph = Graph::new(circuit, &states, &timeless);
         let mut budget = BUDGET;
         let mut stages = graph.earliest(budget);
-        while stages.iter().any(|&stage| stage >= MAX_LATENCY) {
-            budget = budget.checked_add(budget / 4).expect("few RAMs are ever in a row");
+        while stages.iter().any(|stage| stage >= latency.end()) && budget < u32::MAX / 2 {
+            budget += budget / 4;
             stages = graph.earliest(budget);
+        }
+        // Only outputs that nothing reads are ever asked to be later.
+        for output in circuit.outputs.iter().map(|output| states[&State::Register(output.register)]) {
+            stages[output] = stages[output].max(latency.start() - 1);
         }
         graph.postpone(budget, &mut stages);
         Schedule {

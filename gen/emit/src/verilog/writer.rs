@@ -10,7 +10,7 @@ use twinwatch_hdl::Module;
 
 use super::schedule::Schedule;
 use super::{FIXED_NAMES, KEYWORDS, Port as TopPort, module_prefix, range};
-use crate::names::{Names, node_names};
+use crate::names::Names;
 
 /// Verilator unrolls a generate loop this far by default, so a longer one is written as two.
 const LONGEST_LOOP: u64 = 1024;
@@ -67,13 +67,13 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(circuit: &'a Circuit, name: &str, inputs: &[TopPort]) -> Self {
+    pub fn new(circuit: &'a Circuit, name: &str, inputs: &[TopPort], schedule: Schedule) -> Self {
         let mut names = Names::default();
         [KEYWORDS, FIXED_NAMES, name]
             .into_iter()
             .chain(inputs.iter().map(|input| input.name.as_str()))
             .for_each(|words| names.reserve(words));
-        let (schedule, owners) = (Schedule::new(circuit), circuit.owners());
+        let owners = circuit.owners();
         let input_net = |node: Node| match circuit[node].op {
             Op::Input(input) => Some((
                 (node, 0),
@@ -206,7 +206,13 @@ impl<'a> Writer<'a> {
         lines.extend(
             self.functions.drain(..).flat_map(|(_, (_, function))| [String::new()].into_iter().chain(function)),
         );
-        for (section, part) in self.circuit.sections.iter().zip(std::mem::take(&mut self.parts)) {
+        for (section, part) in self
+            .circuit
+            .sections
+            .iter()
+            .zip(std::mem::take(&mut self.parts))
+            .filter(|(_, part)| !part.blocks.is_empty())
+        {
             lines.extend([
                 String::new(),
                 format!("// ---- {}", if section.name.is_empty() { "Shared by all properties" } else { &section.name }),
@@ -240,7 +246,7 @@ impl<'a> Writer<'a> {
         let mut whole =
             |register: RegisterId| self.read(&self.registers[register.0].clone(), 0, circuit[register].width);
         let mut values = Vec::new();
-        for flag in Flag::ALL {
+        for flag in Flag::ALL.into_iter().filter(|_| circuit.property_count() > 0) {
             let bits: Vec<String> = (0..circuit.property_count())
                 .rev()
                 .map(|index| circuit.flag(flag, index).map_or("1'b0".to_owned(), &mut whole))

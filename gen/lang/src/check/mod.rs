@@ -139,10 +139,6 @@ pub fn spec(source: &str, items: &[Item]) -> Result<Spec, Vec<Diagnostic>> {
         checker.all_items();
     }
     let Checker { spec, mut errors, .. } = checker;
-    if errors.is_empty() && spec.properties.is_empty() {
-        let help = "add one, such as `property same: forall a, b in calls: a.key == b.key -> a.value == b.value;`";
-        errors.push(Diagnostic::unplaced("the spec has no property").help(help));
-    }
     errors.sort_by_key(Diagnostic::span);
     errors.dedup();
     if errors.is_empty() { Ok(spec) } else { Err(errors) }

@@ -115,7 +115,7 @@ impl Compiler<'_> {
             });
         }
         self.allow(MAX_STATES);
-        let mut automaton = Automaton { states }.without_harmless_states();
+        let mut automaton = self.refreshed(Automaton { states })?.without_harmless_states();
         let mut layout = Layout::default();
         if !is_deterministic {
             (_, automaton, layout) = self.kept(automaton)?;

@@ -28,6 +28,19 @@ impl Compiler<'_> {
         Ok(self.bdd(term)?)
     }
 
+    /// The same automaton, in which all comparisons of two terms share one dimension again.
+    pub(super) fn refreshed(&mut self, mut automaton: Automaton) -> Result<Automaton, Refusal> {
+        for guard in automaton
+            .states
+            .iter_mut()
+            .flat_map(|state| &mut state.edges)
+            .flat_map(|edge| edge.spread.iter_mut().chain([&mut edge.guard]))
+        {
+            *guard = self.logic.refreshed(guard)?;
+        }
+        Ok(automaton)
+    }
+
     /// The edges that do what `edge` does without guessing `guess`, if it comes down to a few values.
     fn without_guess(&mut self, edge: &Edge, guess: VariableId) -> Result<Option<Vec<Edge>>, Refusal> {
         let Some((generic, points)) = self.logic.generic(&mut self.spec.terms, &edge.guard, guess) else {
@@ -53,6 +66,7 @@ impl Compiler<'_> {
         for state in &mut automaton.states {
             let mut open: Vec<Edge> = state.edges.drain(..).rev().collect();
             while let Some(edge) = open.pop() {
+                let edge = Edge { guard: self.logic.refreshed(&edge.guard)?, ..edge };
                 let guesses = self.guesses(state, &edge);
                 let simpler = guesses.iter().find_map(|&guess| self.without_guess(&edge, guess).transpose());
                 match simpler.transpose()? {
@@ -63,7 +77,7 @@ impl Compiler<'_> {
                 self.spend(guesses.len())?;
             }
         }
-        Ok(automaton)
+        self.refreshed(automaton)
     }
 
     /// The register into which an edge copies one of `variables`.

@@ -11,6 +11,7 @@ mod guess;
 mod keeping;
 mod layout;
 mod minimise;
+mod narrow;
 mod network;
 mod obligation;
 mod order;
@@ -132,6 +133,12 @@ impl<Guard> State<Guard> {
 
     pub fn is_timer(&self, register: usize) -> bool {
         self.timers.iter().any(|timer| timer.register == register)
+    }
+
+    /// Takes out a register that is not a timer.
+    pub fn remove(&mut self, register: usize) {
+        self.registers.remove(register);
+        self.timers.iter_mut().for_each(|timer| timer.register -= usize::from(timer.register > register));
     }
 
     /// The registers that are not timers.

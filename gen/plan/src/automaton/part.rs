@@ -135,7 +135,11 @@ impl Compiler<'_> {
         let guesses = automaton.edges().any(|(from, edge)| !self.guesses(&automaton.states[from], edge).is_empty());
         if self.is_stream() && (guesses || automaton.states.iter().any(State::is_stored)) {
             self.allowance = self.allowance.max(MAX_STATES);
-            automaton = self.sliced(&automaton)?;
+            automaton = self.sliced(&automaton).or_else(|refusal| {
+                let mut plain = self.without_narrow_registers(&automaton).map_err(|_| refusal)?;
+                plain.choose_keeping(self.logic, &self.spec.terms).map_err(Refusal::Unroll)?;
+                self.sliced(&plain).map_err(|_| refusal)
+            })?;
         }
         let layout = if self.is_stream() { self.layout(&automaton)? } else { Layout::default() };
         let mut cost =

@@ -15,7 +15,8 @@ use crate::rewrite::Rewrite;
 /// A bound up to this costs no more in states than in a counter.
 const SHORT_BOUND: u64 = 3;
 /// The most registers of one state. More are the sign of a disjunction that grows without end.
-const MAX_REGISTERS: usize = 12;
+const MAX_REGISTERS: usize = 10;
+const FEW_ALIKE: usize = 2;
 type Values = BTreeMap<VariableId, Argument>;
 
 pub struct Progress<'c, 'a> {
@@ -64,7 +65,7 @@ impl<'c, 'a> Progress<'c, 'a> {
                 let (to, values) = if clause.is_empty() {
                     (None, Vec::new())
                 } else {
-                    let (clause, registers, timers, values) = self.with_registers(clause)?;
+                    let (clause, registers, timers, values) = self.with_registers(clause, budget)?;
                     let entry = states.entry((clause, false));
                     let (index, clause) = (entry.index(), entry.key().0.clone());
                     entry.or_insert_with(|| self.state(&clause, registers, timers));
@@ -89,6 +90,7 @@ impl<'c, 'a> Progress<'c, 'a> {
     fn with_registers(
         &mut self,
         mut clause: Clause,
+        budget: usize,
     ) -> Result<(Clause, Vec<VariableId>, Vec<Timer>, Vec<TermId>), Refusal> {
         let mut held: IndexMap<(bool, TermId), (String, Range)> = IndexMap::new();
         let mut timers = Vec::new();
@@ -121,6 +123,11 @@ impl<'c, 'a> Progress<'c, 'a> {
         };
         if let Some(pair) = clause.windows(2).find(piled) {
             return Err(Refusal::Unroll(pair[0].goal.term));
+        }
+        // One obligation with ever more values is most likely endless, which is not worth finding out at the first try.
+        let is_piling = |alike: &[Obligation]| alike.iter().filter(|one| one.age.is_none()).count() > FEW_ALIKE;
+        if budget < MAX_STATES && !held.is_empty() && clause.chunk_by(|a, b| a.goal == b.goal).any(is_piling) {
+            return Err(Refusal::Budget);
         }
         if held.len() > MAX_REGISTERS {
             let timer = timers.iter().min_by_key(|timer| timer.limit).filter(|_| 2 * timers.len() >= held.len());

@@ -147,11 +147,11 @@ impl Compiler<'_> {
                 .map(|edge| self.sliced_edge(state, edge, [keys[index], edge.to.and_then(|to| keys[to])], key));
             new.edges = edges.collect::<Result<Vec<Vec<Edge>>, Refusal>>()?.concat();
             if let Some(register) = keys[index] {
-                new.registers.remove(register);
-                new.timers.iter_mut().for_each(|timer| timer.register -= usize::from(timer.register > register));
+                new.remove(register);
                 new.key = Some(key.0);
             }
         }
+        let mut sliced = self.refreshed(sliced)?;
         sliced.choose_keeping(self.logic, &self.spec.terms).map_err(Refusal::Unroll)?;
         let is_crowded = |state: &State| state.key.is_some() && state.keeping == Keeping::Many;
         if sliced.states.iter().any(is_crowded) { Err(Refusal::Guesses) } else { Ok(sliced) }

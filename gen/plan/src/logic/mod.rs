@@ -108,6 +108,8 @@ pub struct Logic {
     owners: Vec<usize>,
     /// For each comparison `left - right <= cut`, its dimension and the number of regions that satisfy it.
     atoms: FxHashMap<(TermId, TermId, BigInt), (usize, usize)>,
+    /// For the two sides of a dimension that mentions a variable, the dimension that has all their cuts.
+    latest: FxHashMap<(TermId, TermId), usize>,
     built: FxHashMap<PropId, Bdd>,
     rebuilt: FxHashMap<Bdd, TermId>,
 }
@@ -133,10 +135,18 @@ impl Logic {
 
     fn lay_out(&mut self, terms: &Terms, wanted: IndexMap<(TermId, TermId), BTreeSet<BigInt>>) -> Result<(), TooLarge> {
         for ((left, right), cuts) in wanted {
-            let cuts: Vec<BigInt> =
+            let mut cuts: Vec<BigInt> =
                 cuts.into_iter().filter(|cut| !self.atoms.contains_key(&(left, right, cut.clone()))).collect();
             if cuts.is_empty() {
                 continue;
+            }
+            // An equality on a variable must stay one region, so its new dimension takes over the cuts of the old one.
+            if [left, right].iter().any(|&side| !terms.facts(side).variables.is_empty())
+                && let Some(old) = self.latest.insert((left, right), self.dimensions.len())
+            {
+                cuts.extend(self.dimensions[old].cuts.iter().cloned());
+                cuts.sort();
+                self.built.clear();
             }
             let (index, first_variable) = (self.dimensions.len(), self.owners.len());
             if first_variable + cuts.len() > MAX_VARIABLES.into() {
@@ -170,6 +180,25 @@ impl Logic {
         };
         self.built.insert(prop, bdd.clone());
         Ok(bdd)
+    }
+
+    /// An equal BDD over no dimension that another has taken over.
+    pub fn refreshed(&self, bdd: &Bdd) -> Result<Bdd, TooLarge> {
+        self.support(bdd).into_iter().try_fold(bdd.clone(), |bdd, index| {
+            let old = &self.dimensions[index];
+            let Some(new) = self
+                .latest
+                .get(&(old.left, old.right))
+                .filter(|&&latest| latest != index)
+                .map(|&latest| &self.dimensions[latest])
+            else {
+                return Ok(bdd);
+            };
+            (0..new.regions()).try_fold(constant(false), |any, region| {
+                let within = old.within(old.cuts.partition_point(|cut| *cut < new.values(region).low));
+                or(&any, &and(&self.exists(&bdd.and(&within), |other| std::ptr::eq(other, old)), &new.within(region))?)
+            })
+        })
     }
 
     /// The dimensions that a BDD depends on, in order.

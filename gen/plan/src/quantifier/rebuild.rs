@@ -179,6 +179,7 @@ impl Lowering {
             return Ok(None);
         }
         let sides = [leaves.picked(first), leaves.picked(second)];
+        let mut readings = Vec::new();
         for (related, opposite) in [(result.not()?, true), (result.clone(), false)] {
             let keys: Vec<[TermId; 2]> = if let Some(masks) = masks(space, &sides, &related)? {
                 let key = |(index, mask): (usize, &num_bigint::BigInt)| {
@@ -198,13 +199,18 @@ impl Lowering {
             } else {
                 continue;
             };
-            self.classes.extend(keys.iter().map(|key| terms.local(key[0])));
-            let equal = keys.iter().fold(terms.int(true), |all, key| {
-                let equal = terms.make(Op::Equal, key);
-                terms.and(all, equal)
-            });
-            return Ok(Some(if opposite { terms.not(equal) } else { equal }));
+            // With two classes the opposite is an equality too, but of different terms.
+            let is_key = keys.iter().all(|key| terms.local(key[0]) == terms.local(key[1]));
+            readings.push((keys, opposite, is_key));
         }
-        Ok(None)
+        let Some((keys, opposite, is_key)) = readings.into_iter().max_by_key(|&(.., is_key)| is_key) else {
+            return Ok(None);
+        };
+        self.classes.extend(keys.iter().filter(|_| is_key).map(|key| terms.local(key[0])));
+        let equal = keys.iter().fold(terms.int(true), |all, key| {
+            let equal = terms.make(Op::Equal, key);
+            terms.and(all, equal)
+        });
+        Ok(Some(if opposite { terms.not(equal) } else { equal }))
     }
 }

@@ -133,8 +133,9 @@ impl Lowering {
         });
         let kind = match branches {
             Some(error) if has_both => {
-                return Err(error
-                    .help("make the guards of each state exclude each other, or write one automaton for each verdict"));
+                return Err(error.help(
+                    "make the guards of each state exclude each other, or write one automaton for each verdict",
+                ));
             }
             Some(_) if transitions.flat_map(|transition| &transition.assignments).any(|(_, value)| value.is_none()) => {
                 "guessing"

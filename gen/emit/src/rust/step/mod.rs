@@ -11,7 +11,7 @@ use super::expression::Expression;
 use super::layout::{Layout, private_name, private_names};
 use super::lines::Lines;
 use super::types::{Native, word};
-use crate::names::{Names, node_names};
+use crate::names::Names;
 
 const WITNESS_ONLY: &str = "#[cfg(feature = \"witness\")]";
 
@@ -21,6 +21,8 @@ pub struct Step<'a> {
     core: &'a Needed,
     layout: &'a Layout<'a>,
     event: &'a [super::Field],
+    /// The nodes that a step needs for the flags, in order.
+    core_nodes: Vec<Node>,
     owners: Vec<Option<SectionId>>,
     readers: Vec<usize>,
     names: Names,
@@ -48,9 +50,12 @@ impl<'a> Step<'a> {
         let (owners, readers, mut names) = (circuit.owners(), circuit.readers(), private_names());
         (0..circuit.axes.len()).for_each(|axis| names.reserve(&cursor(AxisId(axis))));
         let (values, answers, kept, loops, constants) = Default::default();
+        let drivers: Vec<Node> =
+            circuit.all_state().filter(|&state| core.state(state)).flat_map(|state| circuit.drivers(state)).collect();
         Step {
             circuit,
             core,
+            core_nodes: circuit.cone(&drivers, |_| true),
             layout,
             event,
             owners,
@@ -292,11 +297,15 @@ impl<'a> Step<'a> {
         Expression::primary(name, word(width))
     }
 
+    fn is_core(&self, node: Node) -> bool {
+        self.core_nodes.binary_search(&node).is_ok()
+    }
+
     fn compute(&mut self, section: SectionId, in_core: bool) {
         for node in self.circuit.all_nodes() {
             if self.owners[node.0] == Some(section)
                 && self.circuit[node].axes.is_empty()
-                && self.core.node(node) == in_core
+                && self.is_core(node) == in_core
             {
                 self.prepare(node);
             }
@@ -310,16 +319,19 @@ impl<'a> Step<'a> {
             .collect()
     }
 
-    pub fn step(&mut self) -> Lines {
+    /// The body of `step`, which ends with `result`.
+    pub fn step(&mut self, result: &str) -> Lines {
         let circuit = self.circuit;
-        if !circuit.all_nodes().any(|node| self.core.node(node) && matches!(circuit[node].op, Op::Input(_))) {
+        if !circuit.all_nodes().any(|node| self.is_core(node) && matches!(circuit[node].op, Op::Input(_))) {
             self.lines.push("let _ = event;");
         }
         self.compute(SectionId::SHARED, true);
         self.marks_statements = true;
         self.compute(SectionId::SHARED, false);
         self.marks_statements = false;
-        for (id, section) in circuit.sections.iter().enumerate().skip(1) {
+        let has_state =
+            |&(id, _): &(usize, &Section)| circuit.all_state().any(|state| circuit.label(state).1 == SectionId(id));
+        for (id, section) in circuit.sections.iter().enumerate().skip(1).filter(has_state) {
             self.lines.gap();
             section.comment.iter().for_each(|line| self.lines.push(format!("// {line}")));
             let settled = section
@@ -336,7 +348,7 @@ impl<'a> Step<'a> {
         self.lines.gap();
         self.witness_block(SectionId::SHARED, false);
         self.commit(&self.states(SectionId::SHARED, true));
-        self.lines.push("self.flags()");
+        self.lines.push(result);
         std::mem::replace(&mut self.lines, Lines::at(2))
     }
 
@@ -379,9 +391,10 @@ impl<'a> Step<'a> {
         std::mem::replace(&mut self.lines, Lines::at(2))
     }
 
-    /// The body of `witness`.
-    pub fn witness(&mut self, fields: &[(RegisterId, &super::Field)]) -> Lines {
-        let field = |&(register, super::Field { name, ty, width, .. }): &(RegisterId, &super::Field)| {
+    /// A struct `ty` with a field for each detail.
+    pub fn details(&mut self, ty: &str, fields: &[super::Field]) -> Lines {
+        let registers: Vec<RegisterId> = self.circuit.details().map(|(register, ..)| register).collect();
+        let field = |(register, super::Field { name, ty, width, .. }): (RegisterId, &super::Field)| {
             let stored = Expression::primary(self.layout.path(State::Register(register)), word(*width));
             let value = match ty {
                 Native::Words(_) => Expression::primary(format!("{}.0", stored.text), *ty),
@@ -393,8 +406,8 @@ impl<'a> Step<'a> {
             };
             format!("{name}: {}", value.text)
         };
-        let fields: Vec<String> = fields.iter().map(field).collect();
-        self.lines.list("Witness {", &fields, "}");
+        let fields: Vec<String> = registers.into_iter().zip(fields).map(field).collect();
+        self.lines.list(&format!("{ty} {{"), &fields, "}");
         std::mem::replace(&mut self.lines, Lines::at(2))
     }
 }

@@ -1,0 +1,110 @@
+//! Minimisers: functions that replace each input by the first one that gives the same results.
+
+use crate::{Observations, Parameter};
+
+/// The most cases of a minimiser.
+const MAX_CASES: usize = 20_000;
+
+/// What a minimiser sees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Each input by itself, so that it can run where that input comes from.
+    Distributed,
+    /// All inputs together.
+    Monolithic,
+}
+
+/// The minimiser has too many cases to write down.
+#[derive(Debug)]
+pub struct TooIrregular(pub usize);
+
+impl std::fmt::Display for TooIrregular {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "the minimiser has {} cases, and the limit is {MAX_CASES}; narrow a parameter with `--range`", self.0)
+    }
+}
+
+impl std::error::Error for TooIrregular {}
+
+/// How one parameter's new value is found.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Rule {
+    /// It stays as it is.
+    Unchanged,
+    Value(i128),
+    /// By stretches of a parameter's whole type, each given by its greatest value.
+    By(usize, Vec<(i128, Rule)>),
+}
+
+impl Rule {
+    fn cases(&self) -> usize {
+        if let Rule::By(_, arms) = self { arms.iter().map(|(_, rule)| rule.cases()).sum() } else { 1 }
+    }
+
+    /// The rule that has one of `rules` for each value of a parameter in the domain, and changes nothing outside it.
+    fn by(index: usize, parameter: &Parameter, own: bool, rules: impl Iterator<Item = Rule>) -> Rule {
+        let ([least, greatest], end) = (parameter.limits(), parameter.low + parameter.count as i128);
+        let mut arms: Vec<(i128, Rule)> =
+            Vec::from_iter((parameter.low > least).then_some((parameter.low - 1, Rule::Unchanged)));
+        let mut rules =
+            (parameter.low..).zip(rules).chain((end <= greatest).then_some((greatest, Rule::Unchanged))).peekable();
+        while let Some((value, rule)) = rules.next() {
+            let stands_alone = own && rule == Rule::Value(value) && rules.peek().is_none_or(|(_, next)| *next != rule);
+            let rule = if stands_alone { Rule::Unchanged } else { rule };
+            arms.pop_if(|(_, last)| *last == rule);
+            arms.push((value, rule));
+        }
+        if arms.len() == 1 { arms.remove(0).1 } else { Rule::By(index, arms) }
+    }
+}
+
+impl Parameter {
+    /// The least and the greatest value of its type.
+    pub(crate) fn limits(&self) -> [i128; 2] {
+        let range = self.ty.range();
+        [i128::try_from(range.low).unwrap_or(i128::MIN), i128::try_from(range.high).unwrap_or(i128::MAX)]
+    }
+}
+
+/// A function M for which P(M(x)) = P(x) and M(M(x)) = M(x) on the domain of a function P.
+pub struct Minimiser {
+    pub(crate) kind: Kind,
+    pub(crate) parameters: Vec<Parameter>,
+    /// A rule for each parameter.
+    pub(crate) rules: Vec<Rule>,
+}
+
+/// The rule for the parameter `own` over the points that `firsts` stands for, which differ from the parameter `from` on.
+fn nested(observations: &Observations, own: usize, from: usize, firsts: &[usize]) -> Rule {
+    let (stride, parameter) = (observations.stride(own), &observations.parameters[own]);
+    match observations.parameters.get(from) {
+        Some(next) => Rule::by(
+            from,
+            next,
+            from == own,
+            firsts.chunks(observations.stride(from)).map(|firsts| nested(observations, own, from + 1, firsts)),
+        ),
+        None => Rule::Value(parameter.low + (firsts[0] / stride % parameter.count) as i128),
+    }
+}
+
+impl Minimiser {
+    /// The minimiser of a function whose observations are whole.
+    pub fn new(observations: &Observations, kind: Kind) -> Result<Minimiser, TooIrregular> {
+        let firsts: Vec<usize> = observations.first_points().filter(|_| kind == Kind::Monolithic).collect();
+        let rule = |(index, own): (usize, &Parameter)| match kind {
+            Kind::Distributed => Rule::by(
+                index,
+                own,
+                true,
+                observations.representatives(index).into_iter().map(|first| Rule::Value(own.low + first as i128)),
+            ),
+            Kind::Monolithic => nested(observations, index, 0, &firsts),
+        };
+        let rules: Vec<Rule> = observations.parameters.iter().enumerate().map(rule).collect();
+        match rules.iter().map(Rule::cases).sum() {
+            cases if cases > MAX_CASES => Err(TooIrregular(cases)),
+            _ => Ok(Minimiser { kind, parameters: observations.parameters.clone(), rules }),
+        }
+    }
+}
