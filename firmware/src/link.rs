@@ -163,3 +163,12 @@ impl Position {
         is_whole.then_some(found)
     }
 }
+
+/// Puts messages into an inbox, from the place `first` on.
+pub fn deliver<const BYTES: usize, const N: usize>(
+    messages: [Message<BYTES>; N],
+    inbox: &mut [Message<BYTES>],
+    first: usize,
+) {
+    inbox.iter_mut().skip(first).zip(messages).for_each(|(place, message)| *place = message);
+}

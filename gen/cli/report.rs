@@ -226,7 +226,7 @@ impl Report {
             let sources: Vec<String> = sources.map(|(_, values)| format!("`{}`", values.join("` or `"))).collect();
             let from = if sources.is_empty() { String::new() } else { format!(" from {}", sources.join(" and ")) };
             writeln!(f, "  {}, taken{from}{}", held.values, at(Some(held.first)))?;
-            writeln!(f, "  open from then{}: {obligation}", at(Some(held.last)).replacen(" at", " to", 1))?;
+            writeln!(f, "  still open{}: {obligation}", at(Some(held.last)))?;
         }
         for (index, run) in finding.witness.iter().enumerate().filter(|_| finding.obligation.is_none()) {
             let events = if run.first == run.last {

@@ -146,24 +146,7 @@ impl Drop for Context {
 pub fn examine(source: &str, seed: u64, length: usize, tally: &mut Tally) {
     let _context = Context(format!("seed {seed}:\n{source}"));
     let spec = compile(source);
-    let t = std::time::Instant::now();
-    let dd = twinwatch_plan::plan(&spec, Target::Device);
-    if t.elapsed().as_millis() > 300 || dd.as_ref().is_err_and(|e| e[0].message.contains("limit")) {
-        println!(
-            "SLOW {seed} {:?} {:?} {}",
-            t.elapsed(),
-            dd.as_ref().err().map(|e| &e[0].message[..30]),
-            &source[source.find("property").unwrap_or(0)..]
-        );
-    }
-    let Ok(device) = dd.clone() else {
-        println!(
-            "REFUSED {} {}",
-            dd.unwrap_err()[0].message,
-            &source[source.find("property").or(source.find("automaton")).unwrap()..].replace("\n", " ")
-        );
-        return tally.count("refused", true);
-    };
+    let Ok(device) = twinwatch_plan::plan(&spec, Target::Device) else { return tally.count("refused", true) };
     let plan = |target, stores| twinwatch_plan::plan(&spec, Options { target, stores });
     let (host, bounded) =
         (plan(Target::Host, Stores::Cheapest).unwrap(), plan(Target::BoundedHost, Stores::Cheapest).unwrap());
@@ -225,6 +208,7 @@ pub fn examine(source: &str, seed: u64, length: usize, tally: &mut Tally) {
 fn sweep(family: Family, count: u64, length: usize) -> Tally {
     let mut tally = Tally::default();
     seeds(count).for_each(|seed| examine(&Generator::new(seed).spec(family, 1), seed, length, &mut tally));
+    assert!(tally.0.get("refused").is_none_or(|&refused| refused * 10 < seeds(count).count()), "{tally:?}");
     tally
 }
 
@@ -241,8 +225,8 @@ fn pairs_of_events() {
 
 #[test]
 fn temporal_formulas_over_runs() {
-    let stores = [StoreKind::Tree, StoreKind::Pool].map(|kind| (kind.name(), 40));
-    sweep(Family::Runs, 400, 40).assert_at_least(&[&COMMON[..], &STARVED, &stores].concat());
+    let stores = [StoreKind::Tree, StoreKind::Pool, StoreKind::Constraints].map(|kind| (kind.name(), 30));
+    sweep(Family::Runs, 300, 40).assert_at_least(&[&COMMON[..], &STARVED, &stores].concat());
 }
 
 #[test]

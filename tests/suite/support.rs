@@ -87,13 +87,16 @@ impl Desk {
         self.0.path().join(name)
     }
 
-    pub fn with(self, name: &str, contents: impl AsRef<[u8]>) -> Desk {
+    pub fn put(&self, name: &str, contents: impl AsRef<[u8]>) {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn with(self, name: &str, contents: impl AsRef<[u8]>) -> Desk {
+        self.put(name, contents);
         self
     }
 
-    #[allow(dead_code)]
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
@@ -116,6 +119,13 @@ impl Desk {
                 .args(arguments),
         )
     }
+}
+
+/// What `run` says of each property of a spec on a table.
+pub fn findings(spec: &str, table: &str, options: &str) -> Vec<Value> {
+    let report =
+        Desk::new().with("s.tw", spec).with("t.csv", table).run(&format!("run s.tw t.csv --json {options}")).json();
+    report["properties"].as_array().unwrap().clone()
 }
 
 pub fn compile(source: &str) -> Spec {

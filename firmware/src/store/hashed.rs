@@ -11,6 +11,19 @@ pub struct Hashed<Key, const BUCKETS: usize> {
     fills: [[u8; BUCKETS]; 2],
 }
 
+struct Bucket<'a, Key> {
+    keys: &'a mut [Key; WAYS],
+    fill: &'a mut u8,
+    first_slot: usize,
+}
+
+impl<Key: PartialEq> Bucket<'_, Key> {
+    #[inline(always)]
+    fn find(&self, key: &Key) -> Option<usize> {
+        self.keys.iter().take((*self.fill).into()).position(|stored| stored == key).map(|way| self.first_slot + way)
+    }
+}
+
 impl<Key: Copy + PartialEq, const BUCKETS: usize> Hashed<Key, BUCKETS> {
     /// The set with no key. Its unused slots hold `blank`.
     pub const fn new(blank: Key) -> Self {
@@ -24,21 +37,23 @@ impl<Key: Copy + PartialEq, const BUCKETS: usize> Hashed<Key, BUCKETS> {
         if !look {
             return Answer::NONE;
         }
-        let buckets = [first % BUCKETS, second % BUCKETS];
-        let fills = [0, 1].map(|bank| usize::from(self.fills[bank][buckets[bank]]));
-        let slot = |bank: usize, way: usize| (bank * BUCKETS + buckets[bank]) * WAYS + way;
-        for bank in 0..2 {
-            let mut ways = self.keys[bank][buckets[bank]].iter().take(fills[bank]);
-            if let Some(way) = ways.position(|stored| *stored == key) {
-                return Answer { found: true, slot: slot(bank, way), ..Answer::NONE };
-            }
+        let (first, second) = (first % BUCKETS, second % BUCKETS);
+        let ([first_keys, second_keys], [first_fills, second_fills]) = (&mut self.keys, &mut self.fills);
+        let first = Bucket { keys: &mut first_keys[first], fill: &mut first_fills[first], first_slot: first * WAYS };
+        let second = Bucket {
+            keys: &mut second_keys[second],
+            fill: &mut second_fills[second],
+            first_slot: (BUCKETS + second) * WAYS,
+        };
+        if let Some(slot) = first.find(&key).or_else(|| second.find(&key)) {
+            return Answer { found: true, slot, ..Answer::NONE };
         }
-        let bank = usize::from(fills[1] < fills[0]);
-        match self.keys[bank][buckets[bank]].get_mut(fills[bank]) {
+        let emptier = if second.fill < first.fill { second } else { first };
+        let fill = usize::from(*emptier.fill);
+        match emptier.keys.get_mut(fill) {
             Some(vacant) if insert => {
-                *vacant = key;
-                self.fills[bank][buckets[bank]] = fills[bank] as u8 + 1;
-                Answer { placed: true, slot: slot(bank, fills[bank]), ..Answer::NONE }
+                (*vacant, *emptier.fill) = (key, fill as u8 + 1);
+                Answer { placed: true, slot: emptier.first_slot + fill, ..Answer::NONE }
             }
             _ => Answer { refused: insert, ..Answer::NONE },
         }

@@ -12,6 +12,10 @@ const WIDEST_DIRECT_KEY: u32 = 12;
 /// Above this capacity a half-full table would overflow more often than once in a thousand tries.
 const LARGEST_HALF_FULL: u64 = 1024;
 
+/// The fewest bits of a hash, and for those the two shifts of each round. Of all two rounds, these overflowed least.
+const NARROWEST_HASH: u32 = 16;
+const ROUNDS: [[u32; 2]; 2] = [[5, 3], [7, 9]];
+
 /// One event's use of a table.
 pub struct Access {
     pub look: Node,
@@ -54,6 +58,11 @@ fn bucket_bits(capacity: u64) -> u32 {
     slots.div_ceil(2 * WAYS).next_power_of_two().ilog2().max(1)
 }
 
+/// A hash needs some bits more than its two buckets, or keys would collide in both.
+fn hash_bits(bucket_bits: u32) -> u32 {
+    (3 * bucket_bits).clamp(NARROWEST_HASH, 24).max(2 * bucket_bits + 2)
+}
+
 impl Lowering {
     /// The number of slots of a hashed table.
     pub fn hashed_slots(&self, capacity: u64) -> u64 {
@@ -83,8 +92,9 @@ impl Lowering {
             TableKind::Direct
         } else {
             let bucket_bits = bucket_bits(capacity);
-            for bank in 0..2 {
-                let bucket = self.bucket(digest.unwrap_or(key), bucket_bits, bank);
+            let hash = self.hash(digest.unwrap_or(key), hash_bits(bucket_bits));
+            for (bank, low) in [0, self.b.width(hash) - bucket_bits].into_iter().enumerate() {
+                let bucket = self.b.slice(hash, low, bucket_bits);
                 operands.push(self.b.name(bucket, &format!("{name}_bucket{bank}")));
             }
             TableKind::Hashed { bucket_bits }
@@ -99,25 +109,35 @@ impl Lowering {
         }
     }
 
-    /// The remainder of `word`, read as a polynomial over GF(2), by `x^bits + x^tap + 1`, with a tap for each bank.
+    /// The remainder of `word`, read as a polynomial over GF(2), by `x^bits + x + 1`. Keys that differ only within
+    /// `bits` neighbouring bits stay apart.
     ///
-    /// Any `bits` neighbouring bits of the key reach all buckets, which spreads counting and strided keys evenly.
     /// Squaring the trinomial doubles its exponents, so a long key is halved with two shifts and two exclusive ors.
-    fn bucket(&mut self, mut word: Node, bits: u32, bank: u32) -> Node {
-        let tap = (bank + 1) % bits;
+    fn folded(&mut self, mut word: Node, bits: u32) -> Node {
         while self.b.width(word) > bits {
             let width = self.b.width(word);
-            let reduced = |scale: u32| (bits * scale).max(width - (bits - tap) * scale);
+            let reduced = |scale: u32| (bits * scale).max(width - (bits - 1) * scale);
             let scales = (0..).map(|power| 1 << power).take_while(|scale| bits * scale < width);
             let scale = scales.min_by_key(|&scale| reduced(scale)).unwrap_or(1);
             let (low, high) =
                 (self.b.slice(word, 0, bits * scale), self.b.slice(word, bits * scale, width - bits * scale));
             let (low, high) = (self.b.resize(low, reduced(scale)), self.b.resize(high, reduced(scale)));
-            let tapped = self.b.shift_left_by(high, tap * scale);
-            let high = if tap == 0 { high } else { self.b.xor(high, tapped) };
+            let tapped = self.b.shift_left_by(high, scale);
+            let high = self.b.xor(high, tapped);
             word = self.b.xor(low, high);
         }
         self.b.resize(word, bits)
+    }
+
+    /// A hash of `bits` bits. Exclusive ors alone would crowd the keys of some strides together, so it adds too.
+    fn hash(&mut self, key: Node, bits: u32) -> Node {
+        ROUNDS.iter().fold(self.folded(key, bits), |word, round| {
+            let [up, down] = round.map(|shift| shift * bits / NARROWEST_HASH);
+            let raised = self.b.shift_left_by(word, up);
+            let sum = self.b.add(word, raised);
+            let lowered = self.b.shift_right_by(sum, down);
+            self.b.xor(sum, lowered)
+        })
     }
 
     /// A new column, and what it holds for this event's key. That is anything until it has been written.

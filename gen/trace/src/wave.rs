@@ -1,6 +1,6 @@
 //! Waveforms, through wellen.
 
-use std::io::{Cursor, Read};
+use std::io::{BufRead, Cursor, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
@@ -26,6 +26,23 @@ fn guarded<T>(part: impl FnOnce() -> wellen::Result<T>) -> Result<T> {
             panic.downcast_ref::<String>().map_or("a value is malformed", String::as_str)
         ))),
     }
+}
+
+/// wellen would skip the changes of such a time, and say so on standard output.
+fn refuse_time_going_back(mut text: impl BufRead) -> Result<()> {
+    let (mut line, mut latest, is_text) = (Vec::new(), 0, text.fill_buf()?.trim_ascii_start().starts_with(b"$"));
+    for number in (1..).take_while(|_| is_text) {
+        line.clear();
+        if text.read_until(b'\n', &mut line)? == 0 {
+            break;
+        }
+        let digits = line.strip_prefix(b"#").and_then(|rest| rest.split(u8::is_ascii_whitespace).next());
+        let time = digits.and_then(|digits| str::from_utf8(digits).ok()?.parse::<u64>().ok()).unwrap_or(latest);
+        if time < std::mem::replace(&mut latest, time) {
+            return Err(Error(format!("line {number}: the time goes back to {time}")));
+        }
+    }
+    Ok(())
 }
 
 /// The bits of a value, unless one of them is unknown. VHDL's weak `H` and `L` are 1 and 0.
@@ -83,13 +100,14 @@ pub fn read(
     options: &Options,
     emit: &mut impl FnMut(&mut Event),
 ) -> Result<()> {
+    let mut all = Vec::new();
+    if path.is_none() {
+        bytes.read_to_end(&mut all)?;
+    }
+    refuse_time_going_back(std::io::BufReader::new(all.as_slice().chain(bytes)))?;
     let mut wave = guarded(|| match path {
         Some(path) => wellen::simple::read(path),
-        None => {
-            let mut all = Vec::new();
-            bytes.read_to_end(&mut all)?;
-            wellen::simple::read_from_reader(Cursor::new(all))
-        }
+        None => wellen::simple::read_from_reader(Cursor::new(all)),
     })?;
     let hierarchy = wave.hierarchy();
     let variables = hierarchy.all_vars().map(|variable| &hierarchy[variable]);

@@ -9,7 +9,7 @@ use super::types::{Native, word};
 /// A longer expression gets a name before it becomes an operand.
 const LONGEST_OPERAND: usize = 44;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Expression {
     pub text: String,
     pub ty: Native,
@@ -23,7 +23,7 @@ enum Shape {
     /// A name, a field or a call.
     Primary,
     /// `!` and this operand.
-    Negation(String),
+    Negation(Box<Expression>),
     /// An infix operator, which starts at this byte.
     Infix(&'static str, usize),
 }
@@ -61,7 +61,7 @@ impl Expression {
 
     pub fn negated(&self) -> Expression {
         let (text, shape) = match &self.shape {
-            Shape::Negation(operand) => (operand.clone(), Shape::Primary),
+            Shape::Negation(operand) => return (**operand).clone(),
             &Shape::Infix(own @ ("==" | "<" | ">"), at) => {
                 let opposite = if own == "==" {
                     "!="
@@ -72,7 +72,7 @@ impl Expression {
                 };
                 (format!("{}{opposite}{}", &self.text[..at], &self.text[at + own.len()..]), Shape::Infix(opposite, at))
             }
-            _ => (format!("!{}", self.under("!")), Shape::Negation(self.under("!"))),
+            _ => (format!("!{}", self.under("!")), Shape::Negation(self.clone().into())),
         };
         Expression { text, shape, ty: self.ty }
     }

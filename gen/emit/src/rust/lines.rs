@@ -20,6 +20,20 @@ impl Lines {
         self.lines.is_empty()
     }
 
+    pub fn count(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Puts `_` before a name that the lines from `start` on mention only where they bind it.
+    pub fn mark_if_unused(&mut self, start: usize, name: &str) {
+        let mut mentioning = self.lines[start..]
+            .iter_mut()
+            .filter(|line| line.split(|c: char| !(c.is_alphanumeric() || c == '_')).any(|word| word == name));
+        if let (Some(binding), None) = (mentioning.next(), mentioning.next()) {
+            *binding = binding.replacen(name, &format!("_{name}"), 1);
+        }
+    }
+
     pub fn push(&mut self, line: impl AsRef<str>) {
         self.lines.push(format!("{:indent$}{}", "", line.as_ref(), indent = 4 * self.depth));
     }

@@ -120,15 +120,14 @@ fn site(split: &Split, number: usize, module: &str, links: &[Link]) -> Vec<(Stri
         (!local.outputs.is_empty(), !judge.outputs.is_empty(), Lines::at(2), Lines::at(2));
     let outgoing: Vec<&Link> = links.iter().filter(|link| link.from == number && link.to.is_some()).collect();
     share.push(if has_local { "self.local.step(event);" } else { "let _ = event;" });
-    share.push(format!(
-        "let {}messages = [Message::NONE; {}];",
-        if outgoing.is_empty() { "" } else { "mut " },
-        outgoing.len()
-    ));
+    if !outgoing.is_empty() {
+        share.push(format!("let mut messages = [Message::NONE; {}];", outgoing.len()));
+    }
     for (index, link) in outgoing.iter().enumerate() {
         share.push(format!("messages[{index}] = self.position.message({});", link.to.unwrap_or(combiner)));
         pack(&mut share, link, &format!("messages[{index}]"), ("self.local.outputs()", &local.outputs));
     }
+    share.push(if outgoing.is_empty() { "[]" } else { "messages" });
     if has_judge {
         let senders: Vec<usize> = links.iter().filter(|link| link.to == Some(number)).map(|link| link.from).collect();
         let values = (0..combiner).flat_map(|from| {
@@ -211,7 +210,7 @@ pub fn generate_split(split: &Split, stem: &str) -> Crate {
         step.push(if start == sent {
             format!("self.{module}.share(&own);")
         } else {
-            format!("inbox[{start}..{sent}].copy_from_slice(&self.{module}.share(&own));")
+            format!("link::deliver(self.{module}.share(&own), &mut inbox, {start});")
         });
     }
     sites

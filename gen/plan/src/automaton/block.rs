@@ -107,11 +107,11 @@ impl Compiler<'_> {
             };
             if state.initial {
                 states[0].edges.extend(edges(&start)?);
-                states[0].label.0 = format!("{}\n{}", states[0].label.0, state.name).trim_start().to_owned();
+                states[0].label.0 = format!("{}\nstate {}", states[0].label.0, state.name).trim_start().to_owned();
             }
             states.push(State {
                 registers: registers.iter().copied().collect(),
-                ..State::plain(state.name.clone(), edges(&[])?)
+                ..State::plain(format!("state {}", state.name), edges(&[])?)
             });
         }
         self.allow(MAX_STATES);

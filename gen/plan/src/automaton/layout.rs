@@ -12,7 +12,7 @@ pub const DEFAULT_OBLIGATIONS: u64 = 16;
 pub struct Probe<Guard = TermId> {
     /// The key or register that is compared with it.
     pub variable: VariableId,
-    /// The state whose registers `value` reads, if it reads any.
+    /// The state that must be active for it to count, and whose registers `value` may read.
     pub reads: Option<usize>,
     pub value: TermId,
     /// The events at which that can make a difference.
@@ -73,10 +73,26 @@ fn any<'a>(guards: impl IntoIterator<Item = &'a Bdd>) -> Bdd {
 }
 
 impl Compiler<'_> {
-    fn probe(&self, variable: VariableId, state: usize, point: &Point, matters: &Bdd) -> Probe<Bdd> {
-        let (terms, value) = (&self.spec.terms, point.value);
-        let reads = (!terms.facts(value).variables.is_empty()).then_some(state);
-        Probe { variable, reads, value, relevant: self.logic.for_some_values(terms, &matters.and(&point.at)) }
+    /// Probes that between them find every instance for which `matters` holds at one of `points`. A point that only
+    /// ever matters along with another is not relevant, so its value may be unknown.
+    fn probes(
+        &self,
+        (state, is_single): (usize, bool),
+        points: Vec<(VariableId, Point)>,
+        matters: &Bdd,
+        probes: &mut Vec<Probe<Bdd>>,
+    ) {
+        let (terms, mut left, points) =
+            (&self.spec.terms, matters.clone(), covering(points, |(_, point)| &point.at, matters));
+        for (position, (variable, Point { value, at })) in points.iter().enumerate() {
+            let alone = left.and(at).and_not(&any(points[position + 1..].iter().map(|(_, later)| &later.at)));
+            let (relevant, reads) = (
+                self.logic.for_some_values(terms, &alone),
+                (is_single || !terms.facts(*value).variables.is_empty()).then_some(state),
+            );
+            left = left.and_not(&at.and(&relevant));
+            add(probes, Probe { variable: *variable, reads, value: *value, relevant });
+        }
     }
 
     fn in_terms(&mut self, probes: &[Probe<Bdd>]) -> Vec<Probe> {
@@ -111,18 +127,8 @@ impl Compiler<'_> {
             );
         }
         let always = self.logic.for_some_values(terms, &moves.and_not(&any(points.iter().map(|(_, point)| &point.at))));
-        let (mut probes, mut left) = (Vec::new(), moves.and_not(&always));
-        let points = covering(points, |(_, point)| &point.at, &left);
-        for (position, (variable, point)) in points.iter().enumerate() {
-            let probe = self.probe(
-                *variable,
-                index,
-                point,
-                &left.and_not(&any(points[position + 1..].iter().map(|(_, later)| &later.at))),
-            );
-            left = left.and_not(&point.at.and(&probe.relevant));
-            add(&mut probes, probe);
-        }
+        let mut probes = Vec::new();
+        self.probes((index, false), points, &moves.and_not(&always), &mut probes);
         Stirring { state: index, probes, always }
     }
 
@@ -137,9 +143,12 @@ impl Compiler<'_> {
         let mut split = |this: &mut Self, state: usize, condition: &Bdd, when: &Bdd| {
             let (generic, points) =
                 this.logic.generic(&mut this.spec.terms, condition, key).ok_or(Refusal::OrderedGuess)?;
-            points
-                .iter()
-                .for_each(|point| add(&mut probes, this.probe(key, state, point, &condition.xor(&generic).and(when))));
+            this.probes(
+                (state, !automaton.states[state].is_stored()),
+                points.into_iter().map(|point| (key, point)).collect(),
+                &condition.xor(&generic).and(when),
+                &mut probes,
+            );
             Ok::<Bdd, Refusal>(generic)
         };
         for (from, state) in automaton.states.iter().enumerate() {
@@ -222,8 +231,13 @@ impl Compiler<'_> {
                 state.edges.iter().any(rejoins)
             };
         }
-        let take_turns = (0..probes.len())
-            .all(|index| probes[..index].iter().all(|other| other.relevant.and(&probes[index].relevant).is_false()));
+        let is_held = |probe: &Probe<Bdd>| !self.spec.terms.facts(probe.value).variables.is_empty();
+        let take_turns = (0..probes.len()).all(|index| {
+            probes[..index].iter().all(|other| {
+                other.value == probes[index].value && !is_held(other)
+                    || other.relevant.and(&probes[index].relevant).is_false()
+            })
+        });
         let has_exits = keyed
             .iter()
             .flat_map(|&state| &automaton.states[state].edges)
@@ -231,7 +245,7 @@ impl Compiler<'_> {
         let spreads_itself =
             automaton.edges().any(|(from, edge)| edge.spread.is_some() && automaton.states[from].is_stored());
         let feeds_back = spreads_itself
-            || has_exits && probes.iter().any(|probe| probe.reads.is_some())
+            || has_exits && probes.iter().any(is_held)
             || probes.iter().any(|probe| probe.reads.is_some_and(|state| keyed.contains(&state)));
         let never_fills = is_direct(self.spec.variables[key.0].range.smallest_type().width, self.capacity.unwrap_or(0));
         let only = &automaton.states[keyed[0]];

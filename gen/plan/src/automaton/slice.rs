@@ -31,12 +31,14 @@ impl Compiler<'_> {
     fn keys(&mut self, automaton: &Automaton, mut keys: Vec<Option<usize>>, choice: usize) -> Vec<Option<usize>> {
         for (index, state) in automaton.states.iter().enumerate() {
             if keys[index].is_none() && state.keeping == Keeping::Many {
-                let mut candidates: Vec<usize> = state.data().collect();
+                // A register in which one value dominates another is better left to a pool.
+                let mut candidates: Vec<usize> =
+                    state.data().filter(|&register| state.orders[register] == Order::Neither).collect();
                 candidates.sort_by_cached_key(|&register| {
                     let points = |edge: &Edge| {
                         self.logic.points(&mut self.spec.terms, &edge.guard, state.registers[register]).len()
                     };
-                    (state.orders[register] != Order::Neither, state.edges.iter().map(points).sum::<usize>() == 0)
+                    state.edges.iter().map(points).sum::<usize>() == 0
                 });
                 keys[index] = candidates.get(choice).or(candidates.first()).copied();
             }
@@ -98,10 +100,14 @@ impl Compiler<'_> {
                 let spread = |this: &mut Self, (guard, spread): (Bdd, Bdd)| {
                     Ok((guard, Some(this.substituted(&spread, guess, read)?)))
                 };
-                self.cases(&edge.guard, guess, own.as_slice())?
-                    .into_iter()
-                    .map(|case| spread(self, case))
-                    .collect::<Result<_, Refusal>>()?
+                let cases = match own.is_some() || state.is_stored() {
+                    true => self.cases(&edge.guard, guess, own.as_slice())?,
+                    false => vec![(
+                        self.logic.exists(&edge.guard, |dimension| dimension.mentions(&self.spec.terms, guess)),
+                        edge.guard.clone(),
+                    )],
+                };
+                cases.into_iter().map(|case| spread(self, case)).collect::<Result<_, Refusal>>()?
             }
             Some((value, _)) if own.is_some_and(|own| self.spec.terms.mentions(value, own)) => {
                 return Err(Refusal::Guesses);

@@ -151,7 +151,7 @@ impl Stepper<'_> {
     }
 
     /// The value of a probe; whether it surely matters; and whether it may, though something about it is unknown.
-    pub(super) fn probed(&mut self, probe: &Probe) -> (Value, Node, Node) {
+    fn probed(&mut self, probe: &Probe) -> (Value, Node, Node) {
         let mut frame = self.frame_with(self.single_values(probe.reads));
         let range = self.l.spec.variables[probe.variable.0].range.clone();
         let fits = crate::rewrite::Rewrite::within(&mut self.l.spec.terms, probe.value, &range);
@@ -163,6 +163,18 @@ impl Stepper<'_> {
         let (surely, possibly) = (self.l.surely(relevant), self.l.possibly(relevant));
         let (matters, bits) = (self.l.b.and(surely, value.known), self.l.fit(value, range.smallest_type().width));
         (self.typed(probe.variable, bits), matters, self.l.b.and_not(possibly, matters))
+    }
+
+    /// Likewise for several probes of one variable, of which those with the same value become one.
+    pub(super) fn all_probed(&mut self, probes: &[Probe]) -> Vec<(Value, Node, Node)> {
+        let mut all: Vec<(Value, Node, Node)> = Vec::new();
+        for (value, matters, blind) in probes.iter().map(|probe| self.probed(probe)).collect::<Vec<_>>() {
+            match all.iter_mut().find(|other| other.0 == value) {
+                Some(other) => *other = (value, self.l.b.or(other.1, matters), self.l.b.or(other.2, blind)),
+                None => all.push((value, matters, blind)),
+            }
+        }
+        all
     }
 
     pub(super) fn pool(&mut self, name: &str, shape: Shape, axes: usize) -> Pool {

@@ -39,7 +39,7 @@ impl Stepper<'_> {
         default: &Instances,
     ) -> (Lookup, Node, Node) {
         let (shape, probes): (Shape, Vec<(Value, Node, Node)>) =
-            (self.slice_shape(slices), table.probes.iter().map(|probe| self.probed(probe)).collect());
+            (self.slice_shape(slices), self.all_probed(&table.probes));
         let (nothing, ends) =
             (self.l.constant(&0.into(), self.type_of(slices.key)), self.l.lower(self.frame, table.clear));
         let (b, step) = (&mut self.l.b, self.clock.step);

@@ -136,8 +136,7 @@ impl<'a> Stepper<'a> {
         let (key, exists) = (self.typed(slices.key, words[0]), self.l.b.not(self.clock.first));
         let entries = self.leave_slice(&instances, Some(key), exists, Some(axis));
         let (mut newcomers, mut blind): (Vec<Leaving>, Vec<Node>) = (Vec::new(), Vec::new());
-        for probe in &slices.probes {
-            let (value, matters, unknown) = self.probed(probe);
+        for (value, matters, unknown) in self.all_probed(&slices.probes) {
             let (asked, same) = (self.l.b.all([self.clock.step, exists, matters]), self.l.are_equal(key, value));
             let mut is_there = self.l.b.any(axis, asked, same);
             for earlier in &newcomers {
@@ -192,8 +191,7 @@ impl<'a> Stepper<'a> {
     /// The visits that a pool of slices needs besides those to stirred instances.
     fn slice_index(&mut self, slices: &Slices, pool: &Pool) -> Index {
         let mut index = Index { everywhere: self.l.b.bit(false), watches: Vec::new() };
-        for probe in &slices.probes {
-            let (value, matters, _) = self.probed(probe);
+        for (value, matters, _) in self.all_probed(&slices.probes) {
             index.watches.extend(self.watch(pool, Word::Key(slices.key), matters, value.bits));
         }
         for &(from, when, to) in &self.layout.broadcasts {

@@ -14,6 +14,9 @@ use twinwatch_lang::{Diagnostic, Spec};
 
 use crate::Plan;
 
+/// Parts that need a word of this many bits gather where it has been sent already. Others spread over the lanes.
+const WIDE: u32 = 8;
+
 /// Whose inputs a value depends on, now or through state.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Reach {
@@ -120,19 +123,32 @@ impl Splitter<'_> {
 
     /// For each node that a lane works out for the combiner from what others send, that lane.
     fn hosts(&self, lanes: usize) -> BTreeMap<Node, usize> {
-        let (mut hosts, mut load) = (BTreeMap::new(), vec![0; lanes]);
+        let (mut hosts, mut load, mut present) = (BTreeMap::new(), vec![0; lanes], vec![BTreeSet::new(); lanes]);
         for part in &self.circuit.parts {
             let mixed: Vec<Node> = part
                 .iter()
                 .copied()
                 .filter(|&node| self.reach[node.0] == Reach::Several && !hosts.contains_key(&node))
                 .collect();
-            let senders = self.needs(&mixed, |_| false).into_iter().filter_map(|(reach, nodes)| match reach {
-                Reach::Lane(lane) => Some((lane, nodes.iter().map(|&node| self.circuit[node].width).sum::<u32>())),
-                _ => None,
-            });
-            if let Some((host, _)) = senders.min_by_key(|&(lane, bits)| (std::cmp::Reverse(bits), load[lane])) {
+            let needed: Vec<Node> = self
+                .needs(&mixed, |_| false)
+                .into_iter()
+                .filter(|(reach, _)| *reach != Reach::Shared)
+                .flat_map(|(_, nodes)| nodes)
+                .collect();
+            let is_wide = needed.iter().any(|&node| self.circuit[node].width >= WIDE);
+            let cost = |host: usize| {
+                let sent = needed.iter().filter(|node| {
+                    self.reach[node.0] != Reach::Lane(host) && !(is_wide && present[host].contains(*node))
+                });
+                (
+                    sent.map(|&node| self.circuit[node].width).sum::<u32>(),
+                    if is_wide { -load[host] } else { load[host] },
+                )
+            };
+            if let Some(host) = (0..lanes).filter(|_| !needed.is_empty()).min_by_key(|&host| cost(host)) {
                 load[host] += 1;
+                present[host].extend(needed);
                 hosts.extend(mixed.into_iter().map(|node| (node, host)));
             }
         }

@@ -118,10 +118,12 @@ impl<'a> Step<'a> {
     fn repeat(&mut self, head: &str, axis: AxisId, roots: &[Node], inside: impl FnOnce(&mut Self)) {
         let body = self.circuit.loop_body(roots, &self.loops, axis);
         self.loops.push(axis);
+        let start = self.lines.count();
         self.block(head, |step| {
             body.into_iter().for_each(|node| step.prepare(node));
             inside(step);
         });
+        self.lines.mark_if_unused(start, &cursor(axis));
         self.loops.pop();
     }
 
@@ -281,16 +283,24 @@ impl<'a> Step<'a> {
         let (when, nothing) = (self.value(args[0]), self.literal(&BigUint::ZERO, word(width)));
         let (head, name) = self.declare(&self.wish(node), true);
         self.lines.push(format!("{head} {};", nothing.typed()));
+        let (counts, pool) =
+            (matches!(self.circuit[node].op, Op::Count(_)), self.layout.path(State::Pool(self.circuit[axis].pool)));
+        let takes_any = !counts && matches!(self.circuit[args[1]].op, Op::Live(_));
+        let head = if takes_any {
+            format!("if let Some({}) = {pool}.live().next()", cursor(axis))
+        } else {
+            format!("for {} in {pool}.live()", cursor(axis))
+        };
         self.when(&when, |step| {
-            step.each(axis, &args[1..], |step| {
+            step.repeat(&head, axis, &args[1..], |step| {
                 let condition = step.value(args[1]);
                 step.when(&condition, |step| {
-                    if let Op::Count(_) = step.circuit[node].op {
-                        return step.lines.push(format!("{name} = {name}.wrapping_add(1);"));
-                    }
-                    let value = args.get(2).map_or("true".to_owned(), |&value| step.value(value).text);
+                    let found = if counts { format!("{name}.wrapping_add(1)") } else { "true".to_owned() };
+                    let value = args.get(2).map_or(found, |&value| step.value(value).text);
                     step.lines.push(format!("{name} = {value};"));
-                    step.lines.push("break;");
+                    if !(counts || takes_any) {
+                        step.lines.push("break;");
+                    }
                 });
             });
         });

@@ -1,0 +1,49 @@
+//! Timing programs, and printing tables.
+
+use std::path::Path;
+use std::process::{Command, Output};
+use std::time::Instant;
+
+/// A program is run this many times, or for this many seconds if that is less.
+const REPEATS: usize = 5;
+const SECONDS: f64 = 6.0;
+
+pub fn twinwatch(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_twinwatch"));
+    command.current_dir(folder);
+    command
+}
+
+pub fn output(command: &mut Command) -> Output {
+    command.output().unwrap_or_else(|error| panic!("{:?} does not start: {error}", command.get_program()))
+}
+
+/// What a program that must succeed prints.
+pub fn printed(command: &mut Command) -> String {
+    let output = output(command);
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// The least time of several runs, in seconds, and what the program gave.
+pub fn timed(command: &mut Command) -> (f64, Output) {
+    let (begun, mut runs) = (Instant::now(), Vec::new());
+    while runs.is_empty() || runs.len() < REPEATS && begun.elapsed().as_secs_f64() < SECONDS {
+        let start = Instant::now();
+        let output = output(command);
+        runs.push((start.elapsed().as_secs_f64(), output));
+    }
+    runs.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
+}
+
+pub fn duration(seconds: f64) -> String {
+    if seconds < 1.0 { format!("{:.0} ms", seconds * 1000.0) } else { format!("{seconds:.2} s") }
+}
+
+pub fn table(title: &str, columns: &[&str]) {
+    println!("\n{title}\n\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+}
+
+pub fn row(cells: &[String]) {
+    println!("| {} |", cells.join(" | "));
+}
