@@ -1,7 +1,9 @@
 //! The `twinwatch` command.
 
+mod board;
 mod check;
 mod cosim;
+mod fpga;
 mod generate;
 mod minimize;
 mod report;
@@ -45,6 +47,10 @@ enum Command {
     Cosim(cosim::Arguments),
     /// Decide whether a function needs all the data that it gets, and write the minimiser that withholds the rest
     Minimize(minimize::Arguments),
+    #[command(flatten)]
+    Board(board::Command),
+    #[command(flatten)]
+    Fpga(fpga::Command),
 }
 
 /// How to make events of a capture.
@@ -98,6 +104,8 @@ fn execute(cli: Cli) -> Result<Status> {
         Command::Gen(arguments) => generate::generate(arguments),
         Command::Cosim(arguments) => cosim::cosim(arguments),
         Command::Minimize(arguments) => minimize::minimize(arguments),
+        Command::Board(command) => board::execute(command),
+        Command::Fpga(command) => fpga::execute(command),
     }?;
     match writeln!(std::io::stdout(), "{}", if cli.json { format!("{json:#}") } else { text.trim_end().to_owned() }) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),

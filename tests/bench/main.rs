@@ -1,6 +1,8 @@
 //! The benchmark: it prints the tables of `docs/measurements.md`. Times are compared only within one run.
 
+mod boards;
 mod data;
+mod fpga;
 mod hyper;
 mod lanes;
 mod measure;
@@ -18,6 +20,10 @@ enum Part {
     Data,
     /// Models and lanes
     Lanes,
+    /// Event rates of the emulated boards
+    Boards,
+    /// Cells, block RAMs and clocks
+    Fpga,
     /// Stream formulas, beside Spot's monitors
     Spot,
 }
@@ -45,6 +51,8 @@ fn main() {
         let folder = tempfile::tempdir().unwrap();
         match (part, &arguments.spot) {
             (Part::Hyper, _) => hyper::measure(folder.path(), arguments.rvhyper.as_deref()),
+            (Part::Boards, _) => boards::measure(folder.path()),
+            (Part::Fpga, _) => fpga::measure(folder.path()),
             (Part::Data, _) => data::measure(folder.path()),
             (Part::Lanes, _) => lanes::measure(folder.path()),
             (Part::Spot, Some(spot)) => spot::measure(spot),

@@ -12,9 +12,9 @@ const WIDEST_DIRECT_KEY: u32 = 12;
 /// Above this capacity a half-full table would overflow more often than once in a thousand tries.
 const LARGEST_HALF_FULL: u64 = 1024;
 
-/// The fewest bits of a hash, and for those the two shifts of each round. Of all two rounds, these overflowed least.
-const NARROWEST_HASH: u32 = 16;
-const ROUNDS: [[u32; 2]; 2] = [[5, 3], [7, 9]];
+/// For hashes of two widths, the shifts of each round that overflowed least in a search. Other widths scale them.
+const NARROW_HASH: (u32, [[u32; 2]; 2]) = (16, [[5, 3], [7, 9]]);
+const WIDE_HASH: (u32, [[u32; 2]; 2]) = (24, [[7, 6], [9, 10]]);
 
 /// One event's use of a table.
 pub struct Access {
@@ -60,7 +60,7 @@ fn bucket_bits(capacity: u64) -> u32 {
 
 /// A hash needs some bits more than its two buckets, or keys would collide in both.
 fn hash_bits(bucket_bits: u32) -> u32 {
-    (3 * bucket_bits).clamp(NARROWEST_HASH, 24).max(2 * bucket_bits + 2)
+    (3 * bucket_bits).clamp(NARROW_HASH.0, WIDE_HASH.0).max(2 * bucket_bits + 2)
 }
 
 impl Lowering {
@@ -131,8 +131,9 @@ impl Lowering {
 
     /// A hash of `bits` bits. Exclusive ors alone would crowd the keys of some strides together, so it adds too.
     fn hash(&mut self, key: Node, bits: u32) -> Node {
-        ROUNDS.iter().fold(self.folded(key, bits), |word, round| {
-            let [up, down] = round.map(|shift| shift * bits / NARROWEST_HASH);
+        let (tuned, rounds) = if bits < WIDE_HASH.0 { NARROW_HASH } else { WIDE_HASH };
+        rounds.iter().fold(self.folded(key, bits), |word, round| {
+            let [up, down] = round.map(|shift| shift * bits / tuned);
             let raised = self.b.shift_left_by(word, up);
             let sum = self.b.add(word, raised);
             let lowered = self.b.shift_right_by(sum, down);

@@ -49,9 +49,8 @@ pub struct Signals<Net>(pub Vec<(String, Net)>);
 impl<Net: Copy + PartialEq> Signals<Net> {
     /// The one net that has one of `names`, and a path to it. `option` is how the user can pick another.
     pub fn find(&self, names: &[&str], option: &str) -> Result<Option<(&str, Net)>> {
-        let rules: [&dyn Fn(&str, &str) -> bool; 3] = [&|path, name| path == name, &ends_with, &|path, name| {
-            ends_with(&path.to_lowercase(), &name.to_lowercase())
-        }];
+        let rules: [fn(&str, &str) -> bool; 3] =
+            [|path, name| path == name, ends_with, |path, name| ends_with(&path.to_lowercase(), &name.to_lowercase())];
         for rule in rules {
             let is_meant = |path: &str| names.iter().any(|name| rule(path, name) || rule(without_range(path), name));
             let found: Vec<(&str, Net)> =

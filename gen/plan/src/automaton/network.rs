@@ -12,7 +12,7 @@ use crate::rewrite::Rewrite;
 
 #[derive(Clone, PartialEq)]
 pub enum Network {
-    Part(Part),
+    Part(Box<Part>),
     /// A conjunction if the flag is set, and else a disjunction.
     Gate(bool, Vec<Network>),
 }
@@ -175,7 +175,7 @@ impl<'a> Compiler<'a> {
 
     pub fn network(&mut self, goal: Goal) -> Result<Network, Refusal> {
         if !self.has_several_parts(goal) {
-            return self.part(&[goal]).map(Network::Part);
+            return Ok(Network::Part(self.part(&[goal])?.into()));
         }
         let conjunction = goal.operands(&self.spec.terms, true).len() > 1;
         let inputs = goal.operands(&self.spec.terms, conjunction).into_iter().map(|operand| self.network(operand));

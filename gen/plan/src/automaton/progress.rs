@@ -17,6 +17,9 @@ const SHORT_BOUND: u64 = 3;
 /// The most registers of one state. More are the sign of a disjunction that grows without end.
 const MAX_REGISTERS: usize = 10;
 const FEW_ALIKE: usize = 2;
+/// A clause with a register in the place of each value that it holds; the registers; their timers; their values.
+type Target = (Clause, Vec<VariableId>, Vec<Timer>, Vec<TermId>);
+
 type Values = BTreeMap<VariableId, Argument>;
 
 pub struct Progress<'c, 'a> {
@@ -86,12 +89,7 @@ impl<'c, 'a> Progress<'c, 'a> {
         State { registers, timers, ..State::plain(labels.join("\n"), Vec::new()) }
     }
 
-    /// A clause with a register in the place of each value that it holds; the registers; their timers; their values.
-    fn with_registers(
-        &mut self,
-        mut clause: Clause,
-        budget: usize,
-    ) -> Result<(Clause, Vec<VariableId>, Vec<Timer>, Vec<TermId>), Refusal> {
+    fn with_registers(&mut self, mut clause: Clause, budget: usize) -> Result<Target, Refusal> {
         let mut held: IndexMap<(bool, TermId), (String, Range)> = IndexMap::new();
         let mut timers = Vec::new();
         for obligation in &clause {

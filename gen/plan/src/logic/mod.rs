@@ -10,10 +10,9 @@ mod rebuild;
 mod variable;
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 pub use biodivine_lib_bdd::Bdd;
-use biodivine_lib_bdd::{BddVariable, BddVariableSet, op_function};
+use biodivine_lib_bdd::{BddNode, BddPointer, BddVariable, op_function};
 use indexmap::IndexMap;
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
@@ -25,14 +24,21 @@ pub use variable::{Point, covering};
 const MAX_VARIABLES: u16 = 16384;
 const MAX_NODES: usize = 50_000;
 
-static VARIABLES: LazyLock<BddVariableSet> = LazyLock::new(|| BddVariableSet::new_anonymous(MAX_VARIABLES));
-
 /// A BDD would pass its budget.
 #[derive(Debug)]
 pub struct TooLarge;
 
+/// A BDD from its nodes after the terminal for false. A set of variables would give the same, but names them all first.
+fn of_nodes(nodes: &[BddNode]) -> Bdd {
+    Bdd::from_nodes(&[&[BddNode::mk_zero(MAX_VARIABLES)], nodes].concat()).expect("the nodes are in order")
+}
+
 pub fn constant(value: bool) -> Bdd {
-    if value { VARIABLES.mk_true() } else { VARIABLES.mk_false() }
+    of_nodes(&[BddNode::mk_one(MAX_VARIABLES)][..value.into()])
+}
+
+fn is_set(variable: BddVariable) -> Bdd {
+    of_nodes(&[BddNode::mk_one(MAX_VARIABLES), BddNode::mk_node(variable, BddPointer::zero(), BddPointer::one())])
 }
 
 pub fn and(a: &Bdd, b: &Bdd) -> Result<Bdd, TooLarge> {
@@ -75,7 +81,7 @@ impl Dimension {
         if count == self.regions() {
             return constant(true);
         }
-        self.variables().take(count).fold(constant(false), |any, variable| any.or(&VARIABLES.mk_var(variable)))
+        self.variables().take(count).fold(constant(false), |any, variable| any.or(&is_set(variable)))
     }
 
     pub fn within(&self, region: usize) -> Bdd {

@@ -93,7 +93,7 @@ impl Lowering {
         };
         let mut compiler = Compiler::new(&mut self.spec, &mut logic, job.formula, casts.clone());
         let network = |compiler: &mut Compiler, goals: &[Goal]| match job.cut.is_single_event() {
-            true => compiler.part(goals).map(Network::Part),
+            true => compiler.part(goals).map(|part| Network::Part(part.into())),
             false => {
                 Ok(Network::gate(true, goals.iter().map(|&goal| compiler.network(goal)).collect::<Result<_, _>>()?))
             }

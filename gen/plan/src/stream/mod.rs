@@ -148,9 +148,10 @@ impl Lowering {
             .compiled(property, always, Few::Guessed, |compiler| compiler.block(&block, kind == "deterministic"))
             .map_err(|refusal| refusal.at(property.span))?;
         let verdicts = [part.can_fail, part.can_hold];
-        let mut findings = self.watched(property, &Network::Part(part.clone()), verdicts, |this, clock, frame| {
-            this.block(&part, clock, frame)
-        })?;
+        let mut findings =
+            self.watched(property, &Network::Part(part.clone().into()), verdicts, |this, clock, frame| {
+                this.block(&part, clock, frame)
+            })?;
         findings.explanation.fragment = Some(format!("{kind} register automaton"));
         findings
             .explanation

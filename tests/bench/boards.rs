@@ -1,0 +1,3 @@
+//! The event rates of the emulated boards.
+
+pub fn measure(_folder: &std::path::Path) {}

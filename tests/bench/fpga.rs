@@ -1,0 +1,3 @@
+//! Cells, block RAMs and clocks.
+
+pub fn measure(_folder: &std::path::Path) {}
