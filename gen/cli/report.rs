@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use num_bigint::BigInt;
+use num_bigint::{BigInt, BigUint};
 use serde::Serialize;
 use twinwatch_circuit::OutputId;
 use twinwatch_lang::{Body, Cut, Property};
@@ -11,6 +11,24 @@ use twinwatch_sim::Simulator;
 
 use crate::Status;
 use crate::source::Source;
+
+/// The outputs of a monitor, wherever it runs.
+pub trait Outputs {
+    /// The masks: violated, satisfied and incomplete.
+    fn flags(&self) -> [u64; 3];
+    /// The value of an output, unless the monitor has not told it.
+    fn output(&self, output: OutputId) -> Option<BigUint>;
+}
+
+impl Outputs for Simulator<'_> {
+    fn flags(&self) -> [u64; 3] {
+        Simulator::flags(self)
+    }
+
+    fn output(&self, output: OutputId) -> Option<BigUint> {
+        Some(Simulator::output(self, output))
+    }
+}
 
 #[derive(Serialize)]
 pub struct Report {
@@ -59,10 +77,10 @@ struct Run {
 struct Values(Vec<(String, Option<BigInt>)>);
 
 impl Values {
-    fn read(readings: &[Reading<OutputId>], simulator: &Simulator) -> Values {
+    fn read(readings: &[Reading<OutputId>], outputs: &impl Outputs) -> Values {
         let value = |Reading { name, ty, at }: &Reading<OutputId>| {
-            let bits = simulator.output(*at);
-            (name.clone(), (!bits.bit(ty.width.into())).then(|| ty.wrap(&bits.into())))
+            let bits = outputs.output(*at).filter(|bits| !bits.bit(ty.width.into()));
+            (name.clone(), bits.map(|bits| ty.wrap(&bits.into())))
         };
         Values(readings.iter().map(value).collect())
     }
@@ -134,11 +152,12 @@ fn indistinguishable(classes: &[(String, Vec<String>)], witness: &mut [Run]) -> 
 }
 
 impl Finding {
-    fn new(source: &Source, simulator: &Simulator, index: usize) -> Finding {
+    fn new(source: &Source, outputs: &impl Outputs, index: usize) -> Finding {
         let (property, Readout { event, reason, runs, instance, coverage }) =
             (&source.spec.properties[index], &source.plan.properties[index].readout);
-        let number = |output: OutputId| simulator.output(output).iter_u64_digits().next().unwrap_or(0);
-        let [violated, satisfied, _] = simulator.flags().map(|mask| mask >> index & 1 == 1);
+        let told = |output: OutputId| outputs.output(output).map(|bits| bits.iter_u64_digits().next().unwrap_or(0));
+        let number = |output: OutputId| told(output).unwrap_or(0);
+        let [violated, satisfied, incomplete] = outputs.flags().map(|mask| mask >> index & 1 == 1);
         let (decided, reason) =
             (violated || satisfied, Reason::ALL.into_iter().find(|&known| known as u64 == number(*reason)));
         let unexercised =
@@ -147,11 +166,14 @@ impl Finding {
         let instance = instance.as_ref().and_then(|(which, held)| {
             Some((explanation.obligations.get((number(*which) as usize).checked_sub(1)?)?, held))
         });
-        let witness = runs.iter().chain(instance.map(|(_, held)| held)).filter(|_| decided).map(|run| Run {
-            first: number(run.first),
-            last: number(run.last),
-            values: Values::read(&run.values, simulator),
-        });
+        let witness =
+            runs.iter().chain(instance.map(|(_, held)| held)).filter(|run| decided && told(run.last).is_some()).map(
+                |run| Run {
+                    first: number(run.first),
+                    last: number(run.last),
+                    values: Values::read(&run.values, outputs),
+                },
+            );
         let mut witness: Vec<Run> = witness.collect();
         witness.sort_by_key(|run| run.first);
         witness
@@ -169,8 +191,11 @@ impl Finding {
             } else {
                 "pending"
             },
-            event: decided.then(|| number(*event)),
-            incomplete: reason.map(Reason::name).or(unexercised.then_some("unexercised")),
+            event: told(*event).filter(|_| decided),
+            incomplete: reason
+                .map(Reason::name)
+                .or(incomplete.then_some("unreported"))
+                .or(unexercised.then_some("unexercised")),
             incomplete_at: coverage
                 .as_ref()
                 .filter(|_| reason.is_some())
@@ -186,16 +211,18 @@ impl Finding {
             runs: counts.map(|(count, _)| number(count)),
             open_run: counts.map(|(_, open)| number(open) == 1),
             premise_met: coverage.as_ref().and_then(|coverage| coverage.premise_met).map(|met| number(met) == 1),
-            advice: (reason.is_some() || unexercised).then(|| advice(source, property, reason)),
+            advice: (reason.is_some() || unexercised)
+                .then(|| advice(source, property, reason))
+                .or(incomplete.then(|| "the board does not say why".to_owned())),
         }
     }
 }
 
 impl Report {
-    pub fn new(source: &Source, simulator: &Simulator, events: u64, files: Vec<(String, u64)>) -> Report {
+    pub fn new(source: &Source, outputs: &impl Outputs, events: u64, files: Vec<(String, u64)>) -> Report {
         Report {
             events,
-            properties: (0..source.spec.properties.len()).map(|index| Finding::new(source, simulator, index)).collect(),
+            properties: (0..source.spec.properties.len()).map(|index| Finding::new(source, outputs, index)).collect(),
             files,
         }
     }
