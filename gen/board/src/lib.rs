@@ -1,1 +1,4 @@
-//! Monitors on board.
+//! Monitors on development boards. [`wiring`] and [`protocol`] serve microcontrollers and FPGAs alike.
+
+pub mod protocol;
+pub mod wiring;

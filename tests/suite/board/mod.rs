@@ -1,1 +1,4 @@
-//! Monitors on board.
+//! Monitors on development boards.
+
+mod protocol;
+mod wiring;

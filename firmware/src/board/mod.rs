@@ -1,0 +1,3 @@
+//! What surrounds a monitor on a board.
+
+pub mod protocol;
