@@ -5,49 +5,80 @@
 /// What the name of every module starts with.
 pub const PREFIX: &str = "tw_";
 
-/// One module.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Module {
+/// What stands between a module's logic and its formal properties, which run to its end.
+const PROPERTIES: &str = "\n`ifdef FORMAL\n";
+
+macro_rules! modules {
+    ($($(#[$doc:meta])* $variant:ident $name:literal [$($needs:ident),*],)*) => {
+        /// One module.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Module {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Module {
+            /// Every module, each after those that it instantiates.
+            pub const ALL: &[Module] = &[$(Module::$variant),*];
+
+            /// Its name after the prefix, and its file.
+            pub fn source(self) -> (&'static str, &'static str) {
+                match self {
+                    $(Module::$variant => ($name, include_str!(concat!("../verilog/tw_", $name, ".v"))),)*
+                }
+            }
+
+            /// The module itself, and all that it instantiates directly or not.
+            pub fn with_dependencies(self) -> &'static [Module] {
+                match self {
+                    $(Module::$variant => &[$(Module::$needs,)* Module::$variant],)*
+                }
+            }
+        }
+    };
+}
+
+modules! {
     /// A block RAM.
-    Ram,
+    Ram "ram" [],
     /// A block RAM that can be read, changed and written back on every clock.
-    Memory,
+    Memory "memory" [Ram],
     /// The direct table.
-    Direct,
+    Direct "direct" [Ram, Memory],
     /// The hashed table.
-    Hashed,
+    Hashed "hashed" [Ram, Memory, Direct],
     /// A priority multiplexer.
-    First,
+    First "first" [],
     /// The slot allocator.
-    Pool,
+    Pool "pool" [],
+    /// What [`Module::Memory`] means.
+    PlainMemory "plain_memory" [],
+    /// What [`Module::Direct`] means.
+    PlainDirect "plain_direct" [],
+    /// What [`Module::Hashed`] means.
+    PlainHashed "plain_hashed" [],
+    /// The registers that a processor reads.
+    Registers "registers" [],
+    /// Their AXI4-Lite port.
+    AxiLite "axi_lite" [],
+    /// Their Wishbone port.
+    Wishbone "wishbone" [],
 }
 
 impl Module {
-    /// Every module, each after those that it instantiates.
-    pub const ALL: [Module; 6] =
-        [Module::Ram, Module::Memory, Module::Direct, Module::Hashed, Module::First, Module::Pool];
-
-    /// Its name after the prefix, and its text.
-    pub fn source(self) -> (&'static str, &'static str) {
+    /// The module that does the same without a clock's notice, in the most obvious way.
+    pub fn plain(self) -> Module {
         match self {
-            Module::Ram => ("ram", include_str!("../verilog/tw_ram.v")),
-            Module::Memory => ("memory", include_str!("../verilog/tw_memory.v")),
-            Module::Direct => ("direct", include_str!("../verilog/tw_direct.v")),
-            Module::Hashed => ("hashed", include_str!("../verilog/tw_hashed.v")),
-            Module::First => ("first", include_str!("../verilog/tw_first.v")),
-            Module::Pool => ("pool", include_str!("../verilog/tw_pool.v")),
+            Module::Memory => Module::PlainMemory,
+            Module::Direct => Module::PlainDirect,
+            Module::Hashed => Module::PlainHashed,
+            other => other,
         }
     }
 
-    /// The module itself, and all that it instantiates directly or not.
-    pub fn with_dependencies(self) -> &'static [Module] {
-        match self {
-            Module::Memory => &[Module::Ram, Module::Memory],
-            Module::Direct => &[Module::Ram, Module::Memory, Module::Direct],
-            Module::Hashed => &[Module::Ram, Module::Memory, Module::Direct, Module::Hashed],
-            Module::Ram => &[Module::Ram],
-            Module::First => &[Module::First],
-            Module::Pool => &[Module::Pool],
-        }
+    /// Its text under another prefix. The formal properties stay behind, or they would join those of the user's design.
+    pub fn text(self, prefix: &str) -> String {
+        let source = self.source().1;
+        let logic = source.split_once(PROPERTIES).map_or(source.to_owned(), |(logic, _)| format!("{logic}endmodule\n"));
+        logic.replace(PREFIX, prefix)
     }
 }

@@ -51,4 +51,21 @@ module tw_direct #(
       end
     end
   endgenerate
+
+`ifdef FORMAL
+  // One key, which may be any, is followed from the first `clear` on.
+  (* anyconst *) reg [KEY_BITS-1:0] f_key;
+  reg f_cleared_q = 1'b0, f_held_q;
+
+  always @(posedge clk) begin
+    f_cleared_q <= f_cleared_q || clear;
+    f_held_q    <= !clear && (f_held_q || insert && key_q == f_key);
+  end
+
+  always @* if (f_cleared_q && key_q == f_key) begin
+    assert (found == f_held_q);
+    cover (found && clear);
+    cover (!found && insert);
+  end
+`endif
 endmodule

@@ -16,4 +16,17 @@ module tw_first #(
       value = value | values[slot*WIDTH +: WIDTH] & {WIDTH{lowest[slot]}};
     end
   end
+
+`ifdef FORMAL
+  reg [WIDTH-1:0] f_expected;
+  integer f_slot;
+  always @* begin
+    f_expected = {WIDTH{1'b0}};
+    for (f_slot = SLOTS - 1; f_slot >= 0; f_slot = f_slot - 1) begin
+      if (hits[f_slot]) f_expected = values[f_slot*WIDTH +: WIDTH];
+    end
+    assert (value == f_expected);
+    cover (&hits && value != 0);
+  end
+`endif
 endmodule

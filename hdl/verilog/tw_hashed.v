@@ -2,6 +2,9 @@
 // key has one bucket in each. The buckets come a clock early; then `found` says whether `key` is
 // in one of them. If not, `insert` puts it into the emptier, or sets `refused` if both are full.
 // `slot` is where the key is or goes. One clock of `clear` empties the set.
+//
+// No write waits for the comparison. The key goes into the first free way of both buckets, where
+// it does no harm, and only the bits that say which ways are filled depend on `found`.
 module tw_hashed #(
   parameter KEY_BITS = 32,
   parameter BUCKET_BITS = 6
@@ -19,19 +22,19 @@ module tw_hashed #(
 
   reg  [2*BUCKET_BITS-1:0] buckets_q;
   reg  [KEY_BITS-1:0]      last_key_q;
-  wire [5:0]               fills;
+  wire [7:0]               filled;  // in each bank, from way 0 up
+  wire [7:0]               free;    // in each bank, the first way that is not filled
   wire [7:0]               hits;
 
   wire       repeated = key == last_key_q;
-  wire       emptier  = fills[5:3] < fills[2:0];
-  wire       full     = fills[5] && fills[2];
-  wire       put      = insert && !found && !full;
+  wire       emptier  = |(filled[3:0] & ~filled[7:4]);
   wire [3:0] hit_way  = hits[7:4] | hits[3:0];
-  wire       bank     = found ? |hits[7:4] : emptier;
-  wire [1:0] way      = found ? {|hit_way[3:2], hit_way[3] || hit_way[1]} : emptier ? fills[4:3] : fills[1:0];
+  wire [3:0] in_both  = filled[7:4] & filled[3:0];
+  wire       bank     = |hits[7:4] || emptier && !(|hits[3:0]);
+  wire [1:0] way      = found ? {|hit_way[3:2], hit_way[3] || hit_way[1]} : {in_both[1], ^in_both[2:0]};
 
   assign found   = |hit_way;
-  assign refused = insert && !found && full;
+  assign refused = insert && !found && in_both[3];
   assign slot    = {bank, bank ? buckets_q[BUCKET_BITS +: BUCKET_BITS] : buckets_q[0 +: BUCKET_BITS], way};
 
   always @(posedge clk) begin
@@ -43,18 +46,20 @@ module tw_hashed #(
   generate
     for (b = 0; b < 2; b = b + 1) begin : g_bank
       wire [BUCKET_BITS-1:0] early_bucket = early_buckets[b*BUCKET_BITS +: BUCKET_BITS];
-      wire                   chosen       = put && emptier == (b == 1);
+      wire                   chosen       = !found && emptier == (b == 1);
       wire                   occupied;
-      wire [2:0]             stored_fill;
-      wire [2:0]             fill         = occupied ? stored_fill : 3'd0;
+      wire [3:0]             stored_ways;
+      wire [3:0]             ways         = occupied ? stored_ways : 4'd0;
 
-      assign fills[3*b +: 3] = fill;
+      assign filled[4*b +: 4] = ways;
+      assign free[4*b +: 4]   = ~ways & {ways[2:0], 1'b1};
 
       tw_direct #(.KEY_BITS(BUCKET_BITS)) u_occupied (
-        .clk(clk), .clear(clear), .early_key(early_bucket), .found(occupied), .insert(chosen)
+        .clk(clk), .clear(clear), .early_key(early_bucket), .found(occupied), .insert(insert)
       );
-      tw_memory #(.WIDTH(3), .DEPTH(BUCKETS), .ADDRESS_BITS(BUCKET_BITS)) u_fill (
-        .clk(clk), .early_address(early_bucket), .old(stored_fill), .write(chosen), .value(fill + 3'd1)
+      tw_memory #(.WIDTH(4), .DEPTH(BUCKETS), .ADDRESS_BITS(BUCKET_BITS)) u_ways (
+        .clk(clk), .early_address(early_bucket), .old(stored_ways), .write(insert),
+        .value(chosen ? {ways[2:0], 1'b1} : ways)
       );
 
       for (w = 0; w < 4; w = w + 1) begin : g_way
@@ -63,12 +68,39 @@ module tw_hashed #(
 
         tw_ram #(.WIDTH(KEY_BITS), .DEPTH(BUCKETS), .ADDRESS_BITS(BUCKET_BITS)) u_keys (
           .clk(clk), .early_address(early_bucket), .stored(stored), .stale(stale),
-          .write(chosen && fill == w), .value(key)
+          .write(insert && free[4*b+w]), .value(key)
         );
 
         // A stale cell holds the key of the clock before, so one comparator serves all eight ways.
-        assign hits[4*b+w] = fill > w && (stale ? repeated : stored == key);
+        assign hits[4*b+w] = ways[w] && (stale ? repeated : stored == key);
       end
     end
   endgenerate
+
+`ifdef FORMAL
+  // One key, which may be any and may have any buckets, is followed from the first `clear` on.
+  (* anyconst *) reg [KEY_BITS-1:0]      f_key;
+  (* anyconst *) reg [2*BUCKET_BITS-1:0] f_buckets;
+  reg [BUCKET_BITS+2:0] f_slot_q;
+  reg                   f_cleared_q = 1'b0, f_held_q;
+
+  wire f_here = key == f_key;
+  wire f_adds = insert && !found && !refused;
+
+  always @(posedge clk) begin
+    f_cleared_q <= f_cleared_q || clear;
+    f_held_q    <= !clear && (f_held_q || f_here && f_adds);
+    if (f_here && f_adds) f_slot_q <= slot;
+  end
+
+  always @* if (f_cleared_q) begin
+    if (f_here) assume (buckets_q == f_buckets);
+    if (f_here) assert (found == f_held_q);
+    if (f_here && f_held_q) assert (slot == f_slot_q);
+    if (!f_here && f_held_q && f_adds) assert (slot != f_slot_q);
+    if (refused) assert (&filled);
+    cover (f_here && found && slot[BUCKET_BITS+2] && slot[1]);
+    cover (refused);
+  end
+`endif
 endmodule

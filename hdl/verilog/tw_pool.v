@@ -41,4 +41,32 @@ module tw_pool #(
     if (rst) live <= NONE;
     else if (step) live <= live_d;
   end
+
+`ifdef FORMAL
+  reg [SLOTS-1:0] f_busy, f_taken;
+  integer f_request;
+  always @* begin
+    f_busy = live & keep;
+    for (f_request = 0; f_request < REQUESTS; f_request = f_request + 1) begin
+      f_taken = taken[f_request*SLOTS +: SLOTS];
+      assert (refused[f_request] == (requests[f_request] && &f_busy));
+      if (requests[f_request] && !refused[f_request]) begin
+        assert (f_taken == 1 << slots[f_request*SLOT_BITS +: SLOT_BITS]);
+        assert ((f_taken & f_busy) == NONE && (f_taken - 1'b1 & ~f_busy) == NONE);
+      end else assert (f_taken == NONE);
+      f_busy = f_busy | f_taken;
+    end
+  end
+
+  reg f_started_q = 1'b0;
+  always @(posedge clk) begin
+    f_started_q <= 1'b1;
+    if (!f_started_q) assume (rst);
+    if (f_started_q) begin
+      assert (live == ($past(rst) ? NONE : $past(step) ? $past(f_busy) : $past(live)));
+      cover (refused[REQUESTS-1]);
+      cover (&live && requests[0] && !refused[0]);
+    end
+  end
+`endif
 endmodule

@@ -1,5 +1,7 @@
 //! From what a property finds at each event to its flags and witness. The promises of the contract are kept here.
 
+mod rearm;
+
 use twinwatch_circuit::{Flag, Node, OutputId, RegisterId, Role, SectionId, bits_for};
 use twinwatch_lang::{Property, TermId};
 

@@ -18,7 +18,10 @@ use writer::Writer;
 /// The words of Verilog and SystemVerilog, since many tools read the one as the other.
 const KEYWORDS: &str = include_str!("keywords.txt");
 /// The names that every monitor has.
-const FIXED_NAMES: &str = "clk rst en violated satisfied incomplete unused index";
+const FIXED_NAMES: &str = "clk rst en violated satisfied incomplete unused index rearm";
+
+/// The input that restarts single properties.
+const REARM: &str = "rearm";
 
 /// A port of the top module.
 #[derive(Clone, Debug)]
@@ -79,15 +82,20 @@ struct Module {
 }
 
 impl Port {
-    fn new(name: &str, width: u32, comment: &str) -> Port {
+    /// An unsigned port.
+    pub fn new(name: &str, width: u32, comment: &str) -> Port {
         Port { name: name.to_owned(), width, signed: false, comment: comment.to_owned() }
     }
 }
 
 impl Module {
     fn new(circuit: &Circuit, name: &str, latency: std::ops::RangeInclusive<u32>) -> Module {
-        let (inputs, is_top) = (input_ports(circuit), *latency.end() == MAX_LATENCY);
-        let mut writer = Writer::new(circuit, name, &inputs, Schedule::new(circuit, latency));
+        let is_top = *latency.end() == MAX_LATENCY;
+        Module::scheduled(circuit, name, input_ports(circuit), Schedule::new(circuit, latency), is_top)
+    }
+
+    fn scheduled(circuit: &Circuit, name: &str, inputs: Vec<Port>, schedule: Schedule, is_top: bool) -> Module {
+        let mut writer = Writer::new(circuit, name, &inputs, schedule);
         let masks = Flag::ALL.iter().map(|flag| Port::new(flag.name(), circuit.property_count() as u32, ""));
         let mut outputs: Vec<Port> = masks.filter(|mask| mask.width > 0).collect();
         for (register, comment, signed) in circuit.details() {
@@ -97,10 +105,7 @@ impl Module {
             });
         }
         let (latency, (body, modules)) = (writer.schedule.last + 1, writer.finish(&outputs));
-        let modules = modules
-            .into_iter()
-            .map(|module| module.source().1.replace(twinwatch_hdl::PREFIX, &module_prefix(name)))
-            .collect();
+        let modules = modules.into_iter().map(|module| module.text(&module_prefix(name))).collect();
         let text = ModuleText { name, ports: port_list(&inputs, &outputs), body, is_top, modules }.to_string();
         Module { name: name.to_owned(), latency, inputs, outputs, text }
     }
@@ -135,8 +140,24 @@ fn top_name(circuit: &Circuit, stem: &str) -> String {
 
 /// Generates the monitor for a spec whose file has this stem.
 pub fn generate(circuit: &Circuit, stem: &str) -> Verilog {
-    let Module { name, latency, inputs, outputs, text } =
-        Module::new(circuit, &top_name(circuit, stem), 1..=MAX_LATENCY);
+    file(circuit, Module::new(circuit, &top_name(circuit, stem), 1..=MAX_LATENCY))
+}
+
+/// Likewise, with one more input after those of the circuit: a mask of the properties that are to start afresh.
+pub fn generate_rearmable(circuit: &Circuit, stem: &str) -> Verilog {
+    let comment = "these properties forget everything, and this clock's event";
+    let inputs = [input_ports(circuit), vec![Port::new(REARM, circuit.property_count() as u32, comment)]].concat();
+    let schedule = Schedule::new(circuit, 1..=MAX_LATENCY);
+    file(circuit, Module::scheduled(circuit, &top_name(circuit, stem), inputs, schedule, true))
+}
+
+/// The circuit with no pipeline and with the plainest of stores: what the monitor is proved against.
+pub fn generate_plain(circuit: &Circuit, stem: &str) -> Verilog {
+    let (name, schedule) = (top_name(circuit, stem), Schedule::flat(circuit));
+    file(circuit, Module::scheduled(circuit, &name, input_ports(circuit), schedule, true))
+}
+
+fn file(circuit: &Circuit, Module { name, latency, inputs, outputs, text }: Module) -> Verilog {
     let text = Text {
         signature: signature(),
         name: &name,
@@ -168,7 +189,7 @@ fn rom_function(name: &str, table: &[u64], width: u32) -> Vec<String> {
 }
 
 /// What the names of a monitor's inner modules start with.
-fn module_prefix(monitor: &str) -> String {
+pub fn module_prefix(monitor: &str) -> String {
     format!("{monitor}_{}", twinwatch_hdl::PREFIX)
 }
 
@@ -181,7 +202,7 @@ fn port_list(inputs: &[Port], outputs: &[Port]) -> Vec<String> {
     ];
     let inputs = &[&control[..], inputs].concat();
     let directed = inputs.iter().map(|port| ("input ", port)).chain(outputs.iter().map(|port| ("output", port)));
-    let is_mask = |port: &Port| Flag::ALL.iter().any(|flag| flag.name() == port.name);
+    let is_mask = |port: &Port| port.name == REARM || Flag::ALL.iter().any(|flag| flag.name() == port.name);
     let ty = |port: &Port| {
         let bits = if is_mask(port) { format!("[{}:0] ", port.width - 1) } else { range(port.width.into()) };
         format!("{}{bits}", if port.signed { "signed " } else { "" })

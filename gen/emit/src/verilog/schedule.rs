@@ -14,12 +14,16 @@ pub const MAX_LATENCY: u32 = 16;
 const BUDGET: u32 = 50;
 /// What the user's own logic is assumed to have spent before an input arrives.
 const INPUT_DELAY: u32 = 20;
+/// The way to the write port of a RAM, which lies at the edge of the logic.
+const WRITE_DELAY: u32 = 12;
 
 pub struct Schedule {
     /// The stage of each node. One that is the same at every clock has none.
     nodes: Vec<Option<u32>>,
     state: FxHashMap<State, u32>,
     pub last: u32,
+    /// How many stages before its answer a RAM needs the address.
+    pub lead: u32,
 }
 
 /// Whether an operand is an address, which a RAM needs one clock before it answers.
@@ -85,6 +89,7 @@ impl Graph {
         }
         for state in circuit.all_state() {
             let drivers = circuit.drivers(state);
+            delays[states[&state]] = if matches!(state, State::Memory(_)) { WRITE_DELAY } else { 0 };
             operands[states[&state]] = drivers.iter().map(|driver| (driver.0, 0)).collect();
             ties.extend(
                 drivers
@@ -168,7 +173,10 @@ impl Graph {
                 .filter(|&&vertex| outside(vertex).next().is_some())
                 .map(|&vertex| self.bits[vertex])
                 .sum();
-            let operands: u64 = self.inputs(unit).map(|(operand, _)| self.bits[operand]).sum();
+            // What reads nothing, such as the event counter, can follow its users for free.
+            let is_tied = |&vertex: &usize| self.pinned[vertex] || self.inputs(self.unit_of[vertex]).next().is_some();
+            let operands: u64 =
+                self.inputs(unit).map(|(operand, _)| operand).filter(is_tied).map(|operand| self.bits[operand]).sum();
             if let Some(latest) = latest.filter(|&latest| latest > stages[members[0]])
                 && operands < results
                 && !members.iter().any(|&vertex| self.pinned[vertex])
@@ -184,16 +192,21 @@ impl Graph {
     }
 }
 
+/// For each node, whether it is the same at every clock.
+fn timeless(circuit: &Circuit) -> Vec<bool> {
+    let mut timeless: Vec<bool> = Vec::new();
+    for Operation { op, args, .. } in &circuit.nodes {
+        let is_pure = !matches!(op, Op::Input(_)) && op.state(circuit).is_none();
+        timeless.push(is_pure && args.iter().all(|arg| timeless[arg.0]));
+    }
+    timeless
+}
+
 impl Schedule {
     /// A schedule whose number of clocks is in `latency`, unless its RAMs alone take more.
     pub fn new(circuit: &Circuit, latency: std::ops::RangeInclusive<u32>) -> Schedule {
         let states: FxHashMap<State, usize> = circuit.all_state().zip(circuit.nodes.len()..).collect();
-        let mut timeless = vec![false; circuit.nodes.len() + states.len()];
-        for node in circuit.all_nodes() {
-            let Operation { op, args, .. } = &circuit[node];
-            timeless[node.0] =
-                !matches!(op, Op::Input(_)) && op.state(circuit).is_none() && args.iter().all(|arg| timeless[arg.0]);
-        }
+        let timeless = [timeless(circuit), vec![false; states.len()]].concat();
         let graph = Graph::new(circuit, &states, &timeless);
         let mut budget = BUDGET;
         let mut stages = graph.earliest(budget);
@@ -210,6 +223,17 @@ impl Schedule {
             nodes: circuit.all_nodes().map(|node| (!timeless[node.0]).then_some(stages[node.0])).collect(),
             state: states.iter().map(|(&state, &vertex)| (state, stages[vertex])).collect(),
             last: stages.iter().copied().max().unwrap_or(0),
+            lead: 1,
+        }
+    }
+
+    /// No pipeline at all, for memories that answer at once.
+    pub fn flat(circuit: &Circuit) -> Schedule {
+        Schedule {
+            nodes: timeless(circuit).into_iter().map(|timeless| (!timeless).then_some(0)).collect(),
+            state: circuit.all_state().map(|state| (state, 0)).collect(),
+            last: 0,
+            lead: 0,
         }
     }
 

@@ -130,18 +130,21 @@ impl Writer<'_> {
     fn table(&mut self, lookup: Node, id: TableId, answers: &Answers) {
         let (circuit, stage) = (self.circuit, self.schedule.of_state(State::Table(id)));
         let (Table { name, section, key_width, kind, clear, .. }, args) = (&circuit[id], &circuit[lookup].args);
+        let reset = self.reset(*section, stage);
         let clear = if circuit.constant(*clear).is_some() {
-            "rst".to_owned()
+            reset
         } else {
-            format!("rst || {}", self.gated(*clear, stage))
+            format!("{reset} || {}", self.gated(*clear, stage))
         };
         let (insert, answer) =
             (self.gated(args[1], stage), |port: Port| answers.ports[&(State::Table(id), port)].name.as_str());
         let common = [("clk", "clk"), ("clear", &clear), ("insert", &insert), ("found", answer(Port::Found))];
         let key_bits = ("KEY_BITS", u64::from(*key_width));
         let lines = if let TableKind::Hashed { bucket_bits } = kind {
-            let (key, [first, second]) =
-                (self.value(args[2], stage).text, [3, 4].map(|bank| self.value(args[bank], stage - 1).text));
+            let (key, [first, second]) = (
+                self.value(args[2], stage).text,
+                [3, 4].map(|bank| self.value(args[bank], stage - self.schedule.lead).text),
+            );
             let own = [
                 ("early_buckets", &*format!("{{{second}, {first}}}")),
                 ("key", &key),
@@ -155,7 +158,7 @@ impl Writer<'_> {
                 &[&common[..], &own].concat(),
             )
         } else {
-            let key = self.value(args[2], stage - 1).text;
+            let key = self.value(args[2], stage - self.schedule.lead).text;
             self.instance(Module::Direct, name, &[key_bits], &[&common[..], &[("early_key", &key)]].concat())
         };
         self.block(*section, &[]).logic.extend(lines);
@@ -177,7 +180,7 @@ impl Writer<'_> {
         let (step, taken) = (self.valid(stage).to_owned(), self.taken[&id].clone());
         let ports = [
             ("clk", "clk"),
-            ("rst", "rst"),
+            ("rst", &self.reset(*section, stage)),
             ("step", &step),
             ("keep", &keep),
             ("requests", &if requests.len() == 1 { requests.concat() } else { format!("{{{}}}", requests.join(", ")) }),
@@ -249,7 +252,8 @@ impl Writer<'_> {
         let takers: Vec<String> = axis.iter().flat_map(|&axis| self.takers(axis, stage)).collect();
         let allocated = takers.iter().map(|taker| format!("{} && {taker}", self.valid(stage))).collect();
         let write = [vec![self.gated(*write, stage)], allocated].concat().join(" || ");
-        let (early_address, value) = (self.value(*address, stage - 1).text, self.value(*value, stage).text);
+        let (early_address, value) =
+            (self.value(*address, stage - self.schedule.lead).text, self.value(*value, stage).text);
         let ports = [
             ("clk", "clk"),
             ("early_address", &early_address),
@@ -268,7 +272,7 @@ impl Writer<'_> {
         let Register { section, width, axes, start, enable, next, on_allocate, .. } = &circuit[id];
         let mut cases = Vec::new();
         if axes.is_empty() {
-            cases.push(("rst".to_owned(), literal(start, *width)));
+            cases.push((self.reset(*section, stage), literal(start, *width)));
         }
         cases.extend((0..on_allocate.len()).map(|request| self.first_value(id, request, stage)));
         if circuit.constant(*enable).is_none_or(|enable| enable.bit(0)) {

@@ -9,7 +9,7 @@ use twinwatch_circuit::*;
 use twinwatch_hdl::Module;
 
 use super::schedule::Schedule;
-use super::{FIXED_NAMES, KEYWORDS, Port as TopPort, module_prefix, range};
+use super::{FIXED_NAMES, KEYWORDS, Port as TopPort, REARM, module_prefix, range};
 use crate::names::Names;
 
 /// Verilator unrolls a generate loop this far by default, so a longer one is written as two.
@@ -59,6 +59,8 @@ pub struct Writer<'a> {
     /// The genvar of each axis.
     pub genvars: Vec<String>,
     valid: Vec<String>,
+    /// For each stage, the mask of the properties that start afresh there. Empty unless the monitor has that port.
+    rearm: Vec<String>,
     prefix: String,
     parts: Vec<Part>,
     /// The bits of each net's word that nothing has read.
@@ -81,8 +83,16 @@ impl<'a> Writer<'a> {
             )),
             _ => None,
         };
+        let rearm = match inputs.iter().any(|input| input.name == REARM) {
+            true => {
+                let later = (1..=schedule.last).map(|stage| names.fresh(&format!("{REARM}_s{stage}")));
+                [REARM.to_owned()].into_iter().chain(later).collect()
+            }
+            false => Vec::new(),
+        };
         Writer {
             circuit,
+            rearm,
             valid: (0..=schedule.last).map(|stage| names.fresh(&format!("valid_s{stage}"))).collect(),
             genvars: (0..circuit.axes.len()).map(|axis| names.fresh(&format!("i{axis}"))).collect(),
             schedule,
@@ -168,6 +178,17 @@ impl<'a> Writer<'a> {
         &self.valid[stage as usize]
     }
 
+    /// What makes the state of a section forget everything.
+    pub fn reset(&self, section: SectionId, stage: u32) -> String {
+        let circuit = self.circuit;
+        let owns = |&property: &usize| {
+            circuit.flag(Flag::Incomplete, property).is_some_and(|flag| circuit[flag].section == section)
+        };
+        let own =
+            self.rearm.get(stage as usize).and_then(|mask| Some((mask, (0..circuit.property_count()).find(owns)?)));
+        own.map_or("rst".to_owned(), |(mask, property)| format!("rst || {mask}[{property}]"))
+    }
+
     /// An instance of a hand-written module, with its parameters and its ports.
     pub fn instance(
         &mut self,
@@ -176,6 +197,7 @@ impl<'a> Writer<'a> {
         parameters: &[(&str, u64)],
         ports: &[(&str, &str)],
     ) -> Vec<String> {
+        let module = if self.schedule.lead == 0 { module.plain() } else { module };
         self.modules.extend(module.with_dependencies());
         let parameters: Vec<String> = parameters.iter().map(|(name, value)| format!(".{name}({value})")).collect();
         let head = format!(
@@ -202,6 +224,12 @@ impl<'a> Writer<'a> {
             lines.extend([format!("reg  {};", later.join(", ")), "always @(posedge clk) begin".to_owned()]);
             lines.extend(self.valid.windows(2).map(|pair| format!("  {} <= {} && !rst;", pair[1], pair[0])));
             lines.push("end".to_owned());
+        }
+        self.unread.shift_remove(REARM);
+        let count = self.circuit.property_count();
+        for pair in self.rearm.windows(2) {
+            lines.push(format!("reg  [{}:0] {};", count - 1, pair[1]));
+            lines.push(format!("always @(posedge clk) {} <= rst ? {count}'d0 : {};", pair[1], pair[0]));
         }
         lines.extend(
             self.functions.drain(..).flat_map(|(_, (_, function))| [String::new()].into_iter().chain(function)),
