@@ -56,9 +56,11 @@ pub fn check(arguments: &Arguments) -> Result<Output> {
     writeln!(text, "monitor {stem}")?;
     writeln!(text, "  state       {bits} bits; {witness_bits} with the witness")?;
     writeln!(text, "  RAM         {bytes} bytes in firmware; {witness_bytes} with the witness")?;
+    let [rams, witness_rams] = [&flags_only, &plan.circuit].map(twinwatch_fpga::ice40_block_rams);
+    writeln!(text, "  block RAMs  {rams} on an iCE40; {witness_rams} with the witness")?;
     writeln!(text, "  latency     {} in Verilog", counted(latency.into(), "clock"))?;
-    let witness = json!({ "state_bits": witness_bits, "ram_bytes": witness_bytes });
-    let mut json = json!({ "name": stem, "properties": properties, "state_bits": bits, "ram_bytes": bytes, "with_witness": witness, "latency": latency });
+    let witness = json!({ "state_bits": witness_bits, "ram_bytes": witness_bytes, "block_rams": witness_rams });
+    let mut json = json!({ "name": stem, "properties": properties, "state_bits": bits, "ram_bytes": bytes, "block_rams": rams, "with_witness": witness, "latency": latency });
     let lanes: usize = spec.lanes.iter().map(|group| group.inputs.len()).sum();
     if let Some(split) = source.split(arguments.distributed || (1..=MANY_LANES).contains(&lanes))? {
         json["links"] = links(&split, arguments.distributed, &mut text)?;

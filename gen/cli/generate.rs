@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, ensure};
 use serde_json::json;
 use twinwatch_emit::File;
-use twinwatch_plan::Target;
+use twinwatch_fpga::{bind, bus};
+use twinwatch_plan::{Plan, Target};
 
 use crate::source::Source;
 use crate::{Output, Status};
@@ -18,7 +19,16 @@ enum Language {
     Rust,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Bus {
+    /// DIR/NAME_axi_lite.v
+    Axi4Lite,
+    /// DIR/NAME_wishbone.v
+    Wishbone,
+}
+
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("site").multiple(true))]
 pub struct Arguments {
     /// The spec: a .tw or .hltl file, whose stem names the monitor
     spec: PathBuf,
@@ -31,6 +41,37 @@ pub struct Arguments {
     /// Split it into a monitor for each lane, and a combiner
     #[arg(long)]
     distributed: bool,
+    /// Also write a block of registers for this bus, and DIR/NAME.h
+    #[arg(long, conflicts_with_all = ["distributed", "site"])]
+    bus: Option<Bus>,
+    /// Also write DIR/NAME_instance.vh, an instance to paste into your design
+    #[arg(long, group = "site")]
+    snippet: bool,
+    /// Also write DIR/NAME_bind.sv, which in simulation puts the monitor into this module and prints its witnesses
+    #[arg(long, value_name = "MODULE", group = "site")]
+    bind: Option<String>,
+    /// The clock in your design
+    #[arg(long, value_name = "SIGNAL", default_value = "clk", requires = "site")]
+    clock: String,
+    /// Its reset, active high: write `!resetn` for one that is active low
+    #[arg(long, value_name = "SIGNAL", default_value = "rst", requires = "site")]
+    reset: String,
+    /// What says that a clock is an event
+    #[arg(long, value_name = "SIGNAL", default_value = "1'b1", requires = "site")]
+    enable: String,
+    /// Connect an input to this signal, not to the one of its own name
+    #[arg(long, value_name = "INPUT=SIGNAL", value_parser = crate::mapping, requires = "site")]
+    map: Vec<(String, String)>,
+}
+
+/// The name and the files of the monitor with a register block.
+fn on_bus(source: &Source, bus: Bus) -> Result<(String, Vec<File>)> {
+    let plan = Plan::rearmable(&source.spec).map_err(|error| anyhow!("{}", error.message))?;
+    let bus = match bus {
+        Bus::Axi4Lite => bus::Bus::AxiLite,
+        Bus::Wishbone => bus::Bus::Wishbone,
+    };
+    bus::generate(&plan, &source.stem, bus).map(|(monitor, files)| (monitor.name, files))
 }
 
 /// Writes files below `folder`, and says so in `text`. Returns their paths.
@@ -45,9 +86,20 @@ pub fn generate(arguments: &Arguments) -> Result<Output> {
     let source = Source::load(&arguments.spec, Target::Device)?;
     let (split, mut text) = (source.split(arguments.distributed)?, String::new());
     let monitor = source.monitor(split.as_ref(), &arguments.out);
-    let (name, files) = match arguments.target {
-        Language::Verilog => monitor.verilog().map(|generated| (generated.name, vec![generated.file]))?,
-        Language::Rust => {
+    let Arguments { bus, snippet, bind: target, clock, reset, enable, map, .. } = arguments;
+    let (name, files) = match (arguments.target, bus) {
+        (Language::Verilog, Some(bus)) => on_bus(&source, *bus)?,
+        (Language::Verilog, None) => {
+            let (generated, Source { spec, plan, .. }) = (monitor.verilog()?, &source);
+            let site =
+                bind::Site { clock: clock.clone(), reset: reset.clone(), enable: enable.clone(), map: map.clone() };
+            ensure!(target.is_none() || split.is_none(), "--bind prints witnesses, which a distributed monitor lacks");
+            let bound = target.as_ref().map(|target| bind::bind(spec, plan, &generated, target, &site)).transpose()?;
+            let instance = snippet.then(|| bind::snippet(spec, &generated, &site)).transpose()?;
+            (generated.name, [generated.file].into_iter().chain(instance).chain(bound).collect())
+        }
+        (Language::Rust, _) => {
+            ensure!(bus.is_none() && !snippet && target.is_none(), "--bus, --snippet and --bind need --target verilog");
             let generated = monitor.firmware();
             (generated.name, generated.files)
         }

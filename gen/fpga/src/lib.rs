@@ -1,1 +1,13 @@
-//! Monitors on fpga.
+//! Monitors on FPGAs: what they cost, proofs of them, and what connects them to a design or to a board.
+
+pub mod bind;
+pub mod bus;
+mod chip;
+pub mod flow;
+mod ports;
+pub mod prove;
+mod rams;
+pub mod tools;
+
+pub use chip::{Chip, Family};
+pub use rams::ice40_block_rams;

@@ -1,6 +1,6 @@
 //! Monitors in which a processor can make one property start afresh, by resetting its section alone.
 
-use twinwatch_circuit::{OutputId, RegisterId, SectionId};
+use twinwatch_circuit::{RegisterId, SectionId};
 use twinwatch_lang::{Body, Diagnostic, Property, Spec};
 
 use crate::lower::Lowering;
@@ -12,7 +12,7 @@ const RUN_COUNT_BITS: u32 = 32;
 impl Plan {
     /// The monitor for a device, in which the section of any property may be reset at any time. Each property over runs
     /// comes with an output that counts them.
-    pub fn rearmable(spec: &Spec) -> Result<(Plan, Vec<Option<OutputId>>), Diagnostic> {
+    pub fn rearmable(spec: &Spec) -> Result<Plan, Diagnostic> {
         let mut lowering = Lowering::new(spec, Target::Device.into());
         let planned = spec.properties.iter().enumerate().map(|(index, property)| lowering.rearmable(index, property));
         let (properties, own): (Vec<PropertyPlan>, Vec<_>) = planned.collect::<Result<_, _>>()?;
@@ -21,20 +21,17 @@ impl Plan {
             return Err(error);
         }
         let mut circuit = (*lowering.b).clone();
-        for (property, (_, registers)) in properties.iter().zip(&own) {
+        for (property, registers) in properties.iter().zip(&own) {
             registers.iter().for_each(|register| circuit.registers[register.0].section = property.section);
         }
-        let plan = Plan { circuit: circuit.pruned(|_| true), properties, warnings: lowering.spec.warnings };
-        Ok((plan, own.into_iter().map(|(count, _)| count).collect()))
+        Ok(Plan { circuit: circuit.pruned(|_| true), properties, warnings: lowering.spec.warnings })
     }
 }
 
-/// The output that counts a property's runs, and the registers that were made before its section but belong to it.
-type Own = (Option<OutputId>, Vec<RegisterId>);
-
 impl Lowering {
-    fn rearmable(&mut self, index: usize, property: &Property) -> Result<(PropertyPlan, Own), Diagnostic> {
-        let Body::Runs(over) = &property.body else { return Ok((self.property(index, property)?, (None, Vec::new()))) };
+    /// Also returns the registers that were made before the property's section, but belong to it.
+    fn rearmable(&mut self, index: usize, property: &Property) -> Result<(PropertyPlan, Vec<RegisterId>), Diagnostic> {
+        let Body::Runs(over) = &property.body else { return Ok((self.property(index, property)?, Vec::new())) };
         self.b.enter(SectionId::SHARED);
         let (cut, name) = (self.cut(over.runs, property.reset), &property.name);
 
@@ -52,7 +49,7 @@ impl Lowering {
         self.cuts.insert((over.runs, property.reset), crate::runs::Cut { step, ..cut });
         let planned = self.property(index, property)?;
         self.cuts.insert((over.runs, property.reset), cut);
-        let count = self.detail(counter, format!("the number of runs that `{name}` has seen"));
-        Ok((planned, (Some(count), vec![joined, counter])))
+        self.detail(counter, format!("the number of runs that `{name}` has seen"));
+        Ok((planned, vec![joined, counter]))
     }
 }
