@@ -21,3 +21,16 @@ pub const STORE_SOURCES: [(&str, &str, &str); 6] = [
     ("pool", "Pool", include_str!("store/pool.rs")),
     ("wide", "Wide", include_str!("store/wide.rs")),
 ];
+
+/// The files of [`board`] as text, each with its name. `mod.rs` can be the root of a crate.
+#[cfg(all(feature = "sources", feature = "board"))]
+pub const BOARD_SOURCES: [(&str, &str); 8] = [
+    ("mod.rs", include_str!("board/mod.rs")),
+    ("capture.rs", include_str!("board/capture.rs")),
+    ("chip.rs", include_str!("board/chip.rs")),
+    ("nonblocking.rs", include_str!("board/nonblocking.rs")),
+    ("protocol.rs", include_str!("board/protocol.rs")),
+    ("reporter.rs", include_str!("board/reporter.rs")),
+    ("station.rs", include_str!("board/station.rs")),
+    ("value.rs", include_str!("board/value.rs")),
+];

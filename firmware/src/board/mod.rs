@@ -1,3 +1,16 @@
-//! What surrounds a monitor on a board.
+//! What surrounds a monitor on a board. Interrupts feed a [`Capture`]; a [`Station`] in the main loop empties it into the
+//! monitor, drives the alarm and reports. A board supplies a [`Chip`] and its [`Parts`].
 
+mod capture;
+mod chip;
+mod nonblocking;
 pub mod protocol;
+mod reporter;
+mod station;
+mod value;
+
+pub use capture::{Capture, Captured, STEADY_POLLS};
+pub use chip::{Chip, Edge, Parts, Pull, Settings, Tap, WideCounter, read_pins, time};
+pub use nonblocking::Nonblocking;
+pub use station::{Buffers, Station, Watched};
+pub use value::{Value, gather};
