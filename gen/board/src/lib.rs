@@ -1,4 +1,24 @@
-//! Monitors on development boards. [`wiring`] and [`protocol`] serve microcontrollers and FPGAs alike.
+//! Monitors on development boards. [`wiring`], [`protocol`] and [`listen`] serve microcontrollers and FPGAs alike.
 
+pub mod cargo;
+pub mod catalog;
+pub mod compare;
+pub mod console;
+pub mod emulator;
+pub mod image;
+pub mod listen;
+pub mod memory;
+pub mod project;
 pub mod protocol;
+mod suit;
 pub mod wiring;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+/// The text of a file that a user has written.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}

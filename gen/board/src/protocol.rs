@@ -16,7 +16,10 @@ pub fn spec_hash(spec: &Spec, plan: &Plan) -> u64 {
         let unit = if let Source::Time(exponent) = input.source { Some(exponent) } else { None };
         format!("{} {} {} {unit:?}\n", input.name, input.ty.width, input.ty.signed)
     });
-    Crc::<u64>::new(&CRC_64_XZ).checksum(format!("{}{}", inputs.collect::<String>(), plan.circuit).as_bytes())
+    let circuit @ Circuit { tables, memories, pools, .. } = &plan.circuit;
+    // The text of a circuit leaves out some of what drives its stores.
+    let text = format!("{}{circuit}{tables:?}{memories:?}{pools:?}", inputs.collect::<String>());
+    Crc::<u64>::new(&CRC_64_XZ).checksum(text.as_bytes())
 }
 
 /// The outputs in [`Status::details`] for a property, in order: its reason, its deciding event, and its witness.
@@ -47,4 +50,21 @@ pub fn frame(message: &Message) -> Vec<u8> {
     let length = encode(message, &mut buffer).expect("`frame_bytes` is enough");
     buffer.truncate(length);
     buffer
+}
+
+/// How many bytes each input takes in a [`Message::Event`].
+pub fn input_bytes(circuit: &Circuit) -> impl Iterator<Item = usize> {
+    circuit.inputs.iter().map(|input| input.width.div_ceil(u8::BITS) as usize)
+}
+
+/// The 64-bit words of each input, given those of all.
+pub fn split_inputs<'a>(circuit: &'a Circuit, mut event: &'a [u64]) -> impl Iterator<Item = &'a [u64]> {
+    input_bytes(circuit).map(move |bytes| event.split_off(..bytes.div_ceil(8)).unwrap_or_default())
+}
+
+/// The frame for an event, given the words of all its inputs.
+pub fn event_frame(circuit: &Circuit, sequence: u32, event: &[u64]) -> Vec<u8> {
+    let inputs = split_inputs(circuit, event).zip(input_bytes(circuit));
+    let inputs = inputs.flat_map(|(words, bytes)| words.iter().flat_map(|word| word.to_le_bytes()).take(bytes));
+    frame(&Message::Event { sequence, inputs: &inputs.collect::<Vec<u8>>() })
 }

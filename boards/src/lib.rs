@@ -1,0 +1,27 @@
+//! The boards that come with twinwatch, as text. Each is a folder such as a user would write for a board of their own.
+
+/// The files in the folder of a board.
+pub struct Folder<'a> {
+    /// The name of the folder, which is that of the board.
+    pub name: &'a str,
+    /// `board.toml`: its chip, memory and pins.
+    pub description: &'a str,
+    /// `board.rs`: the code that starts it.
+    pub code: &'a str,
+    /// `board.x`: what its linker script needs besides the memory map.
+    pub linker_script: &'a str,
+}
+
+macro_rules! folders {
+    ($($name:literal),*) => {
+        &[$(Folder {
+            name: $name,
+            description: include_str!(concat!("../", $name, "/board.toml")),
+            code: include_str!(concat!("../", $name, "/board.rs")),
+            linker_script: include_str!(concat!("../", $name, "/board.x")),
+        }),*]
+    };
+}
+
+/// Every board.
+pub const FOLDERS: &[Folder] = folders!("microbit-v1", "hifive1-revb", "pico", "nucleo-f401re");
