@@ -1,12 +1,32 @@
 //! The commands for development boards.
 
+mod build;
+mod flash;
+mod list;
+mod watch;
+mod wiring_file;
+
 use anyhow::Result;
 
 use crate::Output;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Make the image for a board from a spec and a wiring file
+    Build(build::Arguments),
+    /// Program a board
+    Flash(flash::Arguments),
+    /// Show the verdicts of a board as they fall
+    Watch(watch::Arguments),
+    /// List the boards, or the pins of one
+    Boards(list::Arguments),
+}
 
 pub fn execute(command: &Command) -> Result<Output> {
-    match *command {}
+    match command {
+        Command::Build(arguments) => build::build(arguments),
+        Command::Flash(arguments) => flash::flash(arguments),
+        Command::Watch(arguments) => watch::watch(arguments),
+        Command::Boards(arguments) => list::boards(arguments),
+    }
 }

@@ -1,0 +1,98 @@
+//! `twinwatch boards`.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use twinwatch_board::catalog::Board;
+use twinwatch_board::wiring::Pin;
+
+use super::wiring_file::instead_of_board;
+use crate::{Output, Status};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A board, or the folder of one, to show in full
+    pub board: Option<String>,
+    /// Copy the board's files to a new folder, as the start of a board of your own
+    #[arg(long, value_name = "DIR", requires = "board")]
+    pub copy_to: Option<PathBuf>,
+}
+
+fn summary(board: &Board) -> String {
+    let Board { name, title, chip, tested, flash, ram, .. } = board;
+    format!("{name}: {title}, {chip}, {} KiB of flash, {} KiB of RAM; {tested}\n", flash.bytes >> 10, ram.bytes >> 10)
+}
+
+fn in_brief(board: &Board) -> String {
+    let free: Vec<&str> = board.pins.iter().filter(|pin| pin.reserved.is_none()).map(|pin| pin.name.as_str()).collect();
+    let lines = free.chunks(14).zip(std::iter::once("pins").chain(std::iter::repeat("")));
+    summary(board) + &lines.map(|(pins, head)| format!("  {head:5} {}\n", pins.join(" "))).collect::<String>() + "\n"
+}
+
+fn in_full(board: &Board) -> Result<String> {
+    let mut text = summary(board);
+    writeln!(text, "  reports     {}", board.console)?;
+    writeln!(text, "  serial tap  {}, or the console", board.serial_rx.as_deref().unwrap_or("any pin"))?;
+    writeln!(text, "  sample_hz   up to {}\n\n  {:8} {:18} Note", board.most_sample_hz, "Pin", "Labels")?;
+    for Pin { name, labels, reserved, caution, .. } in &board.pins {
+        let note = reserved.as_ref().map(|purpose| format!("reserved: {purpose}"));
+        let note = note.or(caution.as_ref().map(|caution| format!("also {caution}"))).unwrap_or_default();
+        writeln!(text, "{}", format!("  {name:8} {:18} {note}", labels.join(" ")).trim_end())?;
+    }
+    Ok(text)
+}
+
+fn described(board: &Board) -> Value {
+    json!({
+        "name": board.name,
+        "kind": "microcontroller",
+        "title": board.title,
+        "chip": board.chip,
+        "target": board.target,
+        "tested": board.tested,
+        "qemu": board.qemu.as_ref().map(|qemu| &qemu.machine),
+        "flash_bytes": board.flash.bytes,
+        "ram_bytes": board.ram.bytes,
+        "pins": board.pins,
+    })
+}
+
+fn copy(board: &Board, folder: &Path) -> Result<Output> {
+    let files = Board::files(&board.name).context("only a board that comes with twinwatch can be copied")?;
+    let paths = files.map(|(name, _)| folder.join(name));
+    for path in &paths {
+        ensure!(!path.exists(), "{} exists; choose another folder", path.display());
+    }
+    let written = std::fs::create_dir_all(folder)
+        .and_then(|()| paths.iter().zip(files).try_for_each(|(path, (_, text))| std::fs::write(path, text)));
+    written.with_context(|| format!("cannot write to {}", folder.display()))?;
+    let paths = paths.map(|path| path.display().to_string());
+    let text = paths.iter().map(|path| format!("wrote {path}\n")).collect();
+    Ok(Output { text, json: json!({ "files": paths }), status: Status::Fine })
+}
+
+pub fn boards(arguments: &Arguments) -> Result<Output> {
+    let (text, boards) = match &arguments.board {
+        None => {
+            let boards = Board::built_in();
+            let footer =
+                "None has been tried on a physical board. `twinwatch boards NAME` shows labels and reserved pins.\n";
+            (boards.iter().map(in_brief).collect::<String>() + footer, boards)
+        }
+        Some(name) => {
+            let board = Board::find(name, Path::new(""))?;
+            let board = board.with_context(|| format!("there is no board `{name}`: {}", instead_of_board(name)))?;
+            if let Some(folder) = &arguments.copy_to {
+                return copy(&board, folder);
+            }
+            (in_full(&board)?, vec![board])
+        }
+    };
+    Ok(Output {
+        text,
+        json: json!({ "boards": boards.iter().map(described).collect::<Value>() }),
+        status: Status::Fine,
+    })
+}
