@@ -175,7 +175,10 @@ pub fn start() -> Parts<impl Write + WriteReady, impl OutputPin, impl OutputPin>
 #[riscv_rt::core_interrupt(CoreInterrupt::MachineTimer)]
 fn tick() {
     let Tap::Sampled(hz) = SETTINGS.tap else { return };
-    CAPTURE.sample(&Board);
+    if !CAPTURE.sample(&Board) {
+        // Catching up on every missed deadline would keep the main loop from reporting the loss.
+        return CLINT::mtimecmp0().write(CLINT::mtime().read() + u64::from(MACHINE_TIMER_HZ / 16));
+    }
     let parts = EARLY.load(Ordering::Relaxed) + MACHINE_TIMER_HZ;
     EARLY.store(parts % hz, Ordering::Relaxed);
     CLINT::mtimecmp0().write(CLINT::mtimecmp0().read() + u64::from(parts / hz));

@@ -195,7 +195,10 @@ fn TIMER1() {
     timer.events_compare[0].reset();
     // Reading it back makes sure that it is clear before the handler returns.
     timer.events_compare[0].read();
-    if SETTINGS.strobe().is_some() { CAPTURE.poll(&Board) } else { CAPTURE.sample(&Board) }
+    match SETTINGS.tap {
+        Tap::Sampled(_) => _ = CAPTURE.sample(&Board),
+        _ => CAPTURE.poll(&Board),
+    }
 }
 
 #[interrupt]

@@ -150,11 +150,11 @@ impl<const N: usize> Capture<N> {
         });
     }
 
-    /// Call this at the rate of [`Tap::Sampled`].
+    /// Call this at the rate of [`Tap::Sampled`]. Returns whether the queue had room.
     #[inline]
-    pub fn sample(&self, chip: &impl Chip) {
+    pub fn sample(&self, chip: &impl Chip) -> bool {
         let sample = stamped(chip, chip.read_port());
-        self.with(|state| state.push(sample));
+        self.with(|state| state.push(sample))
     }
 
     /// Call this when a serial line has received. An error of the line is a loss.

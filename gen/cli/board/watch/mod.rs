@@ -156,8 +156,8 @@ pub fn follow(source: &Source, feed: Feed, until: &Until, json: bool) -> Result<
     std::process::exit(screen.status() as i32)
 }
 
-/// Starts the board in QEMU, and plays the capture. Returns the number of events in that.
-fn emulate(arguments: &Arguments, source: &Source) -> Result<(Emulator, Option<u64>)> {
+/// Starts the board in QEMU, and plays the capture.
+fn emulate(arguments: &Arguments, source: &Source) -> Result<Emulator> {
     let mut events = Vec::new();
     if let Some(trace) = &arguments.play {
         arguments.capture.read(trace, &source.spec, |event| events.push(event.words().to_vec()))?;
@@ -184,7 +184,9 @@ fn emulate(arguments: &Arguments, source: &Source) -> Result<(Emulator, Option<u
         emulator.play(&image, &source.plan.circuit, number, event)?;
     }
     bar.finish_and_clear();
-    Ok((emulator, arguments.play.as_ref().map(|_| events.len() as u64)))
+    let has_all = listener.wait(&mut emulator.console, PATIENCE, |_, told| told.events >= events.len() as u64)?;
+    ensure!(has_all, "the emulated board has taken only {} of {} events", listener.told.events, events.len());
+    Ok(emulator)
 }
 
 fn baud(arguments: &Arguments, source: &Source) -> Result<u32> {
@@ -207,12 +209,8 @@ fn baud(arguments: &Arguments, source: &Source) -> Result<u32> {
 pub fn watch(arguments: &Arguments) -> Result<Output> {
     let (source, mut until) = (Source::load(&arguments.spec, Target::Device)?, arguments.until.clone());
     let feed = if arguments.emulate {
-        let (emulator, played) = emulate(arguments, &source)?;
-        if played.is_some() {
-            // An event that the board has lost never comes.
-            until = Until { events: played, timeout: until.timeout.or(Some(PATIENCE)), once: false, ..until };
-        }
-        Feed::Emulated(Box::new(emulator))
+        until.once |= arguments.play.is_some();
+        Feed::Emulated(Box::new(emulate(arguments, &source)?))
     } else {
         let (baud, name) = (baud(arguments, &source)?, arguments.port.clone().map_or_else(only_port, Ok)?);
         Feed::Port { console: Some(Console::open(&name, baud)?), name, baud }
