@@ -56,7 +56,12 @@ pub struct Listener<'a> {
 
 impl Told {
     fn update(&mut self, plan: &Plan, status: &Status, flags: [u64; 3]) {
-        self.unexplained |= flags.iter().zip(self.flags).fold(0, |risen, (now, before)| risen | now & !before);
+        let risen = flags.iter().zip(self.flags).fold(0, |risen, (now, before)| risen | now & !before);
+        // What explained a property's earlier flags says nothing of its verdict.
+        for (_, property) in plan.properties.iter().enumerate().filter(|(index, _)| risen >> index & 1 == 1) {
+            detail_outputs(&property.readout).iter().for_each(|output| _ = self.outputs.remove(output));
+        }
+        self.unexplained |= risen;
         (self.events, self.flags) = (status.events, flags);
         let Some(property) = plan.properties.get(usize::from(status.property)) else {
             // This board explains nothing.

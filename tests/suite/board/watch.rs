@@ -47,6 +47,16 @@ fn a_small_sender_may_leave_details_out() {
 }
 
 #[test]
+fn details_from_before_a_verdict_are_not_taken_for_its_witness() {
+    let mut lost = [0; DETAILS.len()];
+    lost[0] = 5;
+    let desk = desk(&[status(0, 2, INCOMPLETE, &lost), status(1, 6, INCOMPLETE | VIOLATED, &[])]);
+    let lines = json_lines(&desk.run("watch s.tw --port bytes --json").exits(1));
+    assert_eq!(lines[0]["properties"][0]["incomplete"], "lost_events");
+    assert!(lines[1]["properties"][0]["event"].is_null());
+}
+
+#[test]
 fn a_reboot_is_shown_and_forgives_nothing() {
     let quiet = status(7, 3, 0, &[]);
     desk(&[quiet.clone(), status(8, 3, 0, &[])]).run("watch s.tw --port bytes").exits(0);
