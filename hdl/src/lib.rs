@@ -62,6 +62,22 @@ modules! {
     AxiLite "axi_lite" [],
     /// Their Wishbone port.
     Wishbone "wishbone" [],
+    /// Pulses at any fraction of the clock's rate.
+    Ticker "ticker" [],
+    /// The time, in a unit of the spec.
+    Timer "timer" [Ticker],
+    /// Brings pins into the clock's domain.
+    Synchroniser "synchroniser" [],
+    /// Finds the edges of a strobe.
+    Edges "edges" [Synchroniser],
+    /// Makes events of pins and a strobe.
+    Strobe "strobe" [Synchroniser, Edges],
+    /// A serial transmitter.
+    Uart "uart" [Ticker],
+    /// Puts a message into a frame of the wire protocol.
+    Framer "framer" [],
+    /// Reports a monitor's status, over and over.
+    Reporter "reporter" [Ticker, Uart, Framer],
 }
 
 impl Module {

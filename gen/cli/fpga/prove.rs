@@ -25,9 +25,12 @@ pub struct Arguments {
     /// The clocks to search for a difference before a full proof is tried
     #[arg(long, value_name = "CLOCKS", default_value_t = 24, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     depth: u32,
-    /// The time for each search and for each attempt at a full proof
+    /// The most time for that search
     #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     seconds: u32,
+    /// The most time for a full proof; 0 tries none
+    #[arg(long, value_name = "SECONDS", default_value_t = 20, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    proof_seconds: u32,
     /// Leave out the reasons, event numbers and witnesses
     #[arg(long)]
     flags_only: bool,
@@ -48,7 +51,8 @@ pub fn prove(arguments: &Arguments) -> Result<Output> {
     std::fs::write(work.path().join(MONITOR), verilog)?;
     // An event at the first clock after reset shows in the outputs at this one.
     let least_depth = monitor.latency + 2;
-    let effort = Effort { depth: arguments.depth.max(least_depth), seconds: arguments.seconds };
+    let Arguments { depth, seconds, proof_seconds, .. } = *arguments;
+    let effort = Effort { depth: depth.max(least_depth), seconds, proof_seconds };
 
     let mut text = format!("monitor {}, from arbitrary registers and RAMs\n", monitor.name);
     let (mut json, mut status) = (json!({ "name": monitor.name, "latency": monitor.latency }), Status::Fine);

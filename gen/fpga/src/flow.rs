@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
+use twinwatch_board::wiring::Pull;
 
 use crate::tools::{ECPPACK, ICEPACK, NEXTPNR_ECP5, NEXTPNR_ICE40, Tool, YOSYS};
 use crate::{Chip, Family};
@@ -80,6 +81,22 @@ pub struct Pin {
     pub port: String,
     /// The pin's name in the datasheet.
     pub site: String,
+    /// Its resistor. An iCE40 has none to ground.
+    pub pull: Pull,
+}
+
+/// The constraints that put ports on pins: a PCF file for an iCE40, and else an LPF file.
+pub fn constraints(family: Family, pins: &[Pin]) -> String {
+    let line = |Pin { port, site, pull }: &Pin| match family {
+        Family::Ice40 => format!("set_io -pullup {} {port} {site}\n", if *pull == Pull::Up { "yes" } else { "no" }),
+        _ => {
+            let pull = format!("{pull:?}").to_uppercase();
+            format!(
+                "LOCATE COMP \"{port}\" SITE \"{site}\";\nIOBUF PORT \"{port}\" PULLMODE={pull} IO_TYPE=LVCMOS33;\n"
+            )
+        }
+    };
+    pins.iter().map(line).collect()
 }
 
 impl Flow<'_> {
@@ -178,13 +195,8 @@ impl Flow<'_> {
         let mut arguments = vec![chip, "--package", package, "--freq", &mhz, "--seed", &seed, "--timing-allow-fail"];
         arguments.extend(["--json", "netlist.json", "--report", "report.json", "-q", "-l", "nextpnr.log"]);
         if let Some(pins) = goal.pins {
-            let is_ice40 = self.chip.family == Family::Ice40;
-            let constraint = |Pin { port, site }: &Pin| match is_ice40 {
-                true => format!("set_io {port} {site}\n"),
-                false => format!("LOCATE COMP \"{port}\" SITE \"{site}\";\nIOBUF PORT \"{port}\" IO_TYPE=LVCMOS33;\n"),
-            };
-            std::fs::write(self.folder.join("pins.txt"), pins.iter().map(constraint).collect::<String>())?;
-            arguments.extend([if is_ice40 { "--pcf" } else { "--lpf" }, "pins.txt"]);
+            std::fs::write(self.folder.join("pins.txt"), constraints(self.chip.family, pins))?;
+            arguments.extend([if self.chip.family == Family::Ice40 { "--pcf" } else { "--lpf" }, "pins.txt"]);
         }
         self.nextpnr()?.run(self.folder, &[&arguments, more].concat())?;
 

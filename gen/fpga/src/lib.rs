@@ -1,12 +1,14 @@
 //! Monitors on FPGAs: what they cost, proofs of them, and what connects them to a design or to a board.
 
 pub mod bind;
+pub mod board;
 pub mod bus;
 mod chip;
 pub mod flow;
 mod ports;
 pub mod prove;
 mod rams;
+pub mod tap;
 pub mod tools;
 
 pub use chip::{Chip, Family};

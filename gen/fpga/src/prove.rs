@@ -29,8 +29,10 @@ const TO_GATES: &str = "techmap; opt -keepdc -fast; setundef -undriven -anyseq; 
 pub struct Effort {
     /// The clocks to search for a difference, the first being a reset.
     pub depth: u32,
-    /// The time for that search, and again for a proof.
+    /// The time for that search.
     pub seconds: u32,
+    /// The time for a full proof after it.
+    pub proof_seconds: u32,
 }
 
 /// What a model checker found.
@@ -73,12 +75,18 @@ fn number_after(text: &str, label: &str) -> Option<u32> {
     text.rsplit_once(label)?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
+/// Writes `model.aig`, the gates of the design that the Yosys commands in `load` read.
+pub fn write_model(folder: &Path, load: &str) -> Result<()> {
+    YOSYS
+        .run(folder, &["-q", "-p", &format!("{load}; {TO_REGISTERS}; {TO_GATES}; write_aiger -zinit -L model.aig")])
+        .map(drop)
+}
+
 /// Checks the assertions of the design that the Yosys commands in `load` read, or if it has none, that its outputs stay 0.
 pub fn model_check(folder: &Path, load: &str, effort: Effort) -> Result<Finding> {
     ABC.find()?;
-    YOSYS
-        .run(folder, &["-q", "-p", &format!("{load}; {TO_REGISTERS}; {TO_GATES}; write_aiger -zinit -L model.aig")])?;
-    let Effort { depth, seconds } = effort;
+    write_model(folder, load)?;
+    let Effort { depth, seconds, proof_seconds } = effort;
     let abc = |engine: String| ABC.run(folder, &["-c", &format!("read_aiger model.aig; fold; strash; {engine}")]);
     let failure =
         |said: &str| number_after(said, "was asserted in frame ").map(|frame| Finding::Failed { depth: frame + 1 });
@@ -93,7 +101,7 @@ pub fn model_check(folder: &Path, load: &str, effort: Effort) -> Result<Finding>
     let Some(depth) = number_after(&searched, "No output asserted in ") else {
         bail!("`{}` gave no answer:\n{searched}", ABC.name);
     };
-    let proof = abc(format!("pdr -T {seconds}"))?;
+    let proof = if proof_seconds > 0 { abc(format!("pdr -T {proof_seconds}"))? } else { String::new() };
     let unrefuted = if proof.contains("Property proved") { Finding::Proved } else { Finding::Bounded { depth } };
     Ok(failure(&proof).unwrap_or(unrefuted))
 }

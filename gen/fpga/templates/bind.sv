@@ -79,7 +79,7 @@ endmodule
 
 `default_nettype wire
 
-bind {{ target }} {{ monitor.name }}_bind u_{{ monitor.name }} (
+bind {{ target }} {{ monitor.name }}_bind u_{{ monitor.name }}_bind (
 {%- for (port, signal) in connections %}
   .{{ port }}({{ signal }}){% if !loop.last %},{% endif %}
 {%- endfor %}

@@ -1,0 +1,158 @@
+// {{ self::signature() }}
+//
+// {{ tap.name() }}: the monitor in {{ tap.monitor.name }}.v as a stand-alone tap on {{ tap.board.name }}.
+// It reports at {{ tap.connections.baud }} baud, with {{ told.in_words() }}.
+{%- let has = tap.board.has.clone() %}
+{%- let high = tap.plan.properties.len() - 1 %}
+{%- let latency = tap.monitor.latency %}
+
+`default_nettype none
+
+module {{ tap.name() }} (
+  input  wire clk,  // {{ has.hz }} Hz
+{%- if has.button.is_some() %}
+  input  wire button,  // resets the monitor
+{%- endif %}
+{%- if tap.strobe().is_some() %}
+  input  wire strobe,
+{%- endif %}
+{%- for (port, _) in tap.wired() %}
+  input  wire {{ self::shape(port) }}{{ port.name }},
+{%- endfor %}
+{%- if tap.connections.alarm.is_some() %}
+  output reg  alarm,  // high from a violation on
+{%- endif %}
+{%- if has.held_high.is_some() %}
+  output wire held_high,
+{%- endif %}
+  output wire red,  // lit from a violation on
+  output wire green,  // lit while all is well; it blinks while a property is incomplete
+  output wire tx
+);
+  // ---- Reset. It lasts 64 clocks, since an iCE40's RAMs are not ready at once.
+
+  reg  [6:0] age_q = 7'd0;
+  wire       rst = !age_q[6];
+{%- if let Some(button) = has.button %}
+  wire       pressed;
+
+  {{ prefix }}synchroniser #(.WIDTH(1)) u_button (.clk(clk), .pins({% if button.active_low %}!{% endif %}button), .settled(pressed));
+  always @(posedge clk) begin
+    if (pressed) age_q <= 7'd0;
+    else if (rst) age_q <= age_q + 7'd1;
+  end
+{%- else %}
+
+  always @(posedge clk) if (rst) age_q <= age_q + 7'd1;
+{%- endif %}
+
+  // ---- Events
+
+  wire en, lost;
+{%- for port in tap.monitor.inputs %}
+  wire {{ self::shape(port) }}event_{{ port.name }};
+{%- endfor %}
+{%- if self.pin_count() == 0 %}
+  wire unused_value;
+{%- endif %}
+{% if let Some((_, edge)) = tap.strobe() %}
+  {{ prefix }}strobe #(.WIDTH({{ self.pin_count().max(1) }}), .RISING(1'b{{ u8::from(*edge != Edge::Falling) }}), .FALLING(1'b{{ u8::from(*edge != Edge::Rising) }})) u_strobe (
+    .clk(clk), .rst(rst), .strobe(strobe), .en(en), .lost(lost),
+{%- else if let wiring::Tap::Sampled(rate) = tap.connections.tap %}
+  assign lost = 1'b0;
+  {{ prefix }}ticker #({{ self.rate("TICKS", *rate) }}) u_sample (.clk(clk), .rst(rst), .tick(en));
+  {{ prefix }}synchroniser #(.WIDTH({{ self.pin_count().max(1) }})) u_pins (
+    .clk(clk),
+{%- endif %}
+{%- if self.pin_count() == 0 %}
+    .pins(1'b0), .settled(unused_value)
+{%- else %}
+    .pins({{ self.pin_list("") }}),
+    .settled({{ self.pin_list("event_") }})
+{%- endif %}
+  );
+{%- for (port, feed) in tap.monitor.inputs.iter().zip(tap.connections.feeds.iter()) %}
+{%- if let Feed::Time(exponent) = feed %}
+  {{ prefix }}timer #({{ self.timer(port, exponent) }}) u_{{ port.name }} (
+    .clk(clk), .rst(rst), .now(event_{{ port.name }})
+  );
+{%- endif %}
+{%- endfor %}
+
+  // ---- The monitor
+
+  wire [{{ high }}:0] violated, satisfied, gapped;
+  /* verilator lint_off UNUSED */
+{%- for port in self::details(tap.monitor) %}
+  wire {{ self::shape(port) }}out_{{ port.name }};
+{%- endfor %}
+  /* verilator lint_on UNUSED */
+
+  {{ tap.monitor.name }} u_monitor (
+{%- for port in tap.monitor.inputs %}
+    .{{ port.name }}(event_{{ port.name }}),
+{%- endfor %}
+{%- for port in self::details(tap.monitor) %}
+    .{{ port.name }}(out_{{ port.name }}),
+{%- endfor %}
+    .clk(clk), .rst(rst), .en(en), .violated(violated), .satisfied(satisfied), .incomplete(gapped)
+  );
+
+  // A loss counts once the events before it have been judged.
+  reg  [{{ latency - 1 }}:0] on_its_way_q;
+  reg  stopped_q;
+  wire [{{ latency }}:0] on_its_way = {on_its_way_q, en};
+  wire [{{ high }}:0] missed = stopped_q ? ~(violated | satisfied) : {{ high + 1 }}'d0;
+  wire [{{ high }}:0] incomplete = gapped | missed;
+
+  always @(posedge clk) begin
+    on_its_way_q <= rst ? {{ latency }}'d0 : on_its_way[{{ latency - 1 }}:0];
+    stopped_q <= !rst && lost && on_its_way == {{ latency + 1 }}'d0;
+  end
+
+  // ---- Verdicts
+
+  wire [5:0] explained;
+  reg  [{{ 8 * self.most_bytes() - 1 }}:0] details;
+  reg  [6:0] detail_bytes;
+  wire blink;
+
+  always @* begin
+    case (explained)
+{%- for (bit, property) in tap.plan.properties.iter().enumerate() %}
+      {% if loop.last %}default{% else %}6'd{{ bit }}{% endif %}: begin  // {{ property.name }}
+        detail_bytes = 7'd{{ self.bytes_of(property) }};
+        details = {
+{%- for part in self.parts(property, &bit) %}
+          {{ part }}
+{%- endfor %}
+        };
+      end
+{%- endfor %}
+    endcase
+  end
+
+  {{ prefix }}reporter #(
+    .SPEC(64'h{{ "{:016x}"|format(tap.hash) }}), .PROPERTIES({{ high + 1 }}), .DETAIL_BYTES({{ self.most_bytes() }}), {{ self.rate("BITS", tap.connections.baud) }}
+  ) u_reporter (
+    .clk(clk), .rst(rst), .judged(on_its_way[{{ latency - 1 }}]), .violated(violated), .satisfied(satisfied), .incomplete(incomplete),
+    .explained(explained), .details(details), .detail_bytes(detail_bytes), .blink(blink), .tx(tx)
+  );
+
+  assign red = {% if has.red.active_low %}!{% endif %}(|violated);
+  assign green = {% if has.green.active_low %}!{% endif %}(|incomplete ? blink : !(|violated));
+{%- if has.held_high.is_some() %}
+  assign held_high = 1'b1;
+{%- endif %}
+{%- if tap.connections.alarm.is_some() %}
+  always @(posedge clk) alarm <= !rst && |violated;
+{%- endif %}
+endmodule
+
+/* verilator lint_off DECLFILENAME */
+{% for module in modules %}
+{{ module }}
+{%- endfor %}
+/* verilator lint_on DECLFILENAME */
+
+`default_nettype wire
