@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use askama::Template;
 use twinwatch_circuit::OutputId;
-use twinwatch_emit::verilog::Verilog;
+use twinwatch_emit::verilog::{Verilog, is_keyword};
 use twinwatch_emit::{File, signature};
 use twinwatch_lang::{Source, Spec};
 use twinwatch_plan::{Plan, PropertyPlan, Reason, RunWitness};
@@ -49,7 +49,8 @@ impl Site {
             (port.name.as_str(), mapped.or(declared).unwrap_or(&input.name))
         });
         let all = [("clk", &self.clock), ("rst", &self.reset), ("en", &self.enable)].into_iter().chain(inputs);
-        all.map(|(port, signal)| Ok((port.to_owned(), checked(signal)?.to_owned()))).collect()
+        let escaped = |signal: &str| if is_keyword(signal) { format!("\\{signal} ") } else { signal.to_owned() };
+        all.map(|(port, signal)| Ok((port.to_owned(), escaped(checked(signal)?)))).collect()
     }
 }
 

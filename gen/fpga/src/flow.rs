@@ -16,6 +16,10 @@ pub const SOURCE: &str = "design.v";
 /// The design in the chip's own cells.
 pub const NETLIST: &str = "netlist.v";
 
+/// What is lacking if a placement fails with this share of the logic cells in use.
+const CROWDED: &str = "logic cells, too many to place";
+const CROWDED_PERCENT: u64 = 85;
+
 /// A design on its way to a chip.
 pub struct Flow<'a> {
     /// Where [`SOURCE`] is.
@@ -176,7 +180,14 @@ impl Flow<'_> {
     pub fn lay_out(&self, goal: Goal) -> Result<Layout> {
         let packed = self.run_nextpnr(goal, &["--pack-only"])?;
         let result = if self.chip.family == Family::Ice40 { "--asc" } else { "--textcfg" };
-        if packed.lacking.is_empty() { self.run_nextpnr(goal, &[result, "routed.txt"]) } else { Ok(packed) }
+        if !packed.lacking.is_empty() {
+            return Ok(packed);
+        }
+        // Cells share their clocks and enables in blocks, so the placer can run out of room before they are all used.
+        let Share { used, available } = packed.logic_cells;
+        let crowded = Layout { lacking: [(CROWDED.to_owned(), packed.logic_cells)].into(), ..packed };
+        self.run_nextpnr(goal, &[result, "routed.txt"])
+            .or_else(|error| if 100 * used > CROWDED_PERCENT * available { Ok(crowded) } else { Err(error) })
     }
 
     fn run_nextpnr(&self, goal: Goal, more: &[&str]) -> Result<Layout> {

@@ -87,11 +87,11 @@ pub fn model_check(folder: &Path, load: &str, effort: Effort) -> Result<Finding>
     ABC.find()?;
     write_model(folder, load)?;
     let Effort { depth, seconds, proof_seconds } = effort;
-    let abc = |engine: String| ABC.run(folder, &["-c", &format!("read_aiger model.aig; fold; strash; {engine}")]);
+    let abc = |engine: String| ABC.run(folder, &["-c", &format!("read_aiger model.aig; fold; strash; dc2; {engine}")]);
     let failure =
         |said: &str| number_after(said, "was asserted in frame ").map(|frame| Finding::Failed { depth: frame + 1 });
 
-    let searched = abc(format!("bmc3 -F {depth} -T {seconds}"))?;
+    let searched = abc(format!("bmc3 -g -F {depth} -T {seconds}"))?;
     if let Some(failed) = failure(&searched) {
         return Ok(failed);
     }
@@ -101,7 +101,7 @@ pub fn model_check(folder: &Path, load: &str, effort: Effort) -> Result<Finding>
     let Some(depth) = number_after(&searched, "No output asserted in ") else {
         bail!("`{}` gave no answer:\n{searched}", ABC.name);
     };
-    let proof = if proof_seconds > 0 { abc(format!("pdr -T {proof_seconds}"))? } else { String::new() };
+    let proof = if proof_seconds > 0 { abc(format!("pdr -nc -T {proof_seconds}"))? } else { String::new() };
     let unrefuted = if proof.contains("Property proved") { Finding::Proved } else { Finding::Bounded { depth } };
     Ok(failure(&proof).unwrap_or(unrefuted))
 }

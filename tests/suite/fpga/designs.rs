@@ -1,5 +1,8 @@
 //! Monitors inside a design: on a bus, bound into a simulation, and beside a processor.
 
+use twinwatch_plan::{Plan, Target};
+use twinwatch_sim::Simulator;
+
 use super::*;
 
 const SPEC: &str = "input valid, start, done, panic: bool; input key: u8; input val: i4;
@@ -79,4 +82,27 @@ fn picorv32_and_its_monitor_fit_the_icebreaker() {
     let desk = Desk::new();
     run(&desk, root().join("examples/picorv32/demo"), "build out").exits(0).says("PASS at 12.00 MHz");
     assert!(desk.path("out/soc.bin").metadata().unwrap().len() > 100_000);
+}
+
+#[test]
+fn a_monitor_that_can_be_rearmed_gives_the_same_flags() {
+    let specs = entries(&root().join("examples")).into_iter().filter(|it| it.extension().is_some_and(|it| it == "tw"));
+    let pool =
+        "input p: bool; input k: u2; runs r = every 3 when p; property t: forall a, b in r: eventually a.k <= b.k;";
+    let mut flagged = 0;
+    for source in specs.map(|path| std::fs::read_to_string(path).unwrap()).chain([SPEC, pool].map(String::from)) {
+        let plans = [plan(&source, Target::Device), Plan::rearmable(&compile(&source)).unwrap()];
+        for episode in twinwatch_cosim::stimulus(&plans[0].circuit, 1, 2000).0 {
+            let [mut usual, mut rearmable] = plans.each_ref().map(|plan| Simulator::new(&plan.circuit));
+            for event in &episode.events {
+                for (simulator, plan) in [&mut usual, &mut rearmable].into_iter().zip(&plans) {
+                    twinwatch_cosim::present(simulator, &plan.circuit, event);
+                    simulator.step();
+                }
+                assert_eq!(usual.flags(), rearmable.flags(), "{source}");
+            }
+            flagged += usize::from(usual.flags() != [0; 3]);
+        }
+    }
+    assert!(flagged > 10);
 }

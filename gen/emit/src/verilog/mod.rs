@@ -128,6 +128,11 @@ fn input_ports(circuit: &Circuit) -> Vec<Port> {
     circuit.inputs.iter().map(port).collect()
 }
 
+/// Whether a name must be escaped.
+pub fn is_keyword(name: &str) -> bool {
+    KEYWORDS.split_whitespace().any(|keyword| keyword == name)
+}
+
 /// A legal name for a module.
 pub fn module_name(stem: &str) -> String {
     monitor_name(stem, &[KEYWORDS, FIXED_NAMES])

@@ -12,8 +12,12 @@ use twinwatch_circuit::*;
 pub const MAX_LATENCY: u32 = 16;
 /// Delays are in tenths of a four-input lookup table with its routing.
 const BUDGET: u32 = 50;
+/// How far the other paths stay below the slowest loop, since delays are only estimates.
+const LOOP_MARGIN: u32 = 15;
 /// What the user's own logic is assumed to have spent before an input arrives.
 const INPUT_DELAY: u32 = 20;
+/// Rather than copy more bits than this, such as a field of every slot, a slow monitor lets a path run over a little.
+const MANY_BITS: u64 = 256;
 /// The way to the write port of a RAM, which lies at the edge of the logic.
 const WRITE_DELAY: u32 = 12;
 
@@ -137,6 +141,13 @@ impl Graph {
         self.units[unit].iter().map(|&vertex| ready[vertex]).max().unwrap_or(0)
     }
 
+    /// The delay of the slowest loop that `counts`. No pipeline can be faster than that.
+    fn slowest_loop(&self, counts: impl Fn(usize) -> bool) -> u32 {
+        let (mut stages, mut ready) = (vec![0; self.operands.len()], vec![0; self.operands.len()]);
+        let loops = (0..self.units.len()).filter(|&unit| self.units[unit].iter().any(|&vertex| counts(vertex)));
+        loops.map(|unit| self.put(unit, unit as u32 + 1, &mut stages, &mut ready)).max().unwrap_or(0)
+    }
+
     /// Every unit as early as the budget allows.
     fn earliest(&self, budget: u32) -> Vec<u32> {
         let (mut stages, mut ready) = (vec![0; self.operands.len()], vec![0; self.operands.len()]);
@@ -145,7 +156,9 @@ impl Graph {
             let (later, now) =
                 (self.put(unit, stage + 1, &mut stages, &mut ready), self.put(unit, stage, &mut stages, &mut ready));
             let is_wiring = self.units[unit].len() == 1 && later == 0;
-            if now > budget && later < now && !is_wiring {
+            let carried: u64 = self.inputs(unit).map(|(operand, _)| self.bits[operand]).sum();
+            let allowed = if carried > MANY_BITS && budget > BUDGET { budget + budget / 4 } else { budget };
+            if now > allowed && later < now && !is_wiring {
                 self.put(unit, stage + 1, &mut stages, &mut ready);
             }
         }
@@ -208,7 +221,12 @@ impl Schedule {
         let states: FxHashMap<State, usize> = circuit.all_state().zip(circuit.nodes.len()..).collect();
         let timeless = [timeless(circuit), vec![false; states.len()]].concat();
         let graph = Graph::new(circuit, &states, &timeless);
-        let mut budget = BUDGET;
+        // Cutting much finer than a loop allows would buy nothing, and cost registers.
+        let flags = circuit.needed_by(|output| matches!(output.role, Role::Flag(..)));
+        let all_state: Vec<State> = circuit.all_state().collect();
+        let is_needed =
+            |vertex: usize| vertex.checked_sub(circuit.nodes.len()).is_some_and(|it| flags.state(all_state[it]));
+        let mut budget = BUDGET.max(graph.slowest_loop(is_needed).saturating_sub(LOOP_MARGIN));
         let mut stages = graph.earliest(budget);
         while stages.iter().any(|stage| stage >= latency.end()) && budget < u32::MAX / 2 {
             budget += budget / 4;

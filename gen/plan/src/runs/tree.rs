@@ -12,7 +12,7 @@ use crate::automaton::Automaton;
 use crate::logic::{self, Logic};
 use crate::lower::{Lowering, Value};
 use crate::rewrite::{OPEN, Rewrite};
-use crate::table::{Access, DEFAULT_KEYS};
+use crate::table::{Access, DEFAULT_KEYS, is_direct};
 use crate::{Reason, StoreKind, counted};
 
 /// The running hash of a run's inputs has this many bits, and starts from this value.
@@ -113,8 +113,10 @@ impl Lowering {
         let parent = [cut.first, self.b.zero_if(cut.first, stored)];
 
         let mut shelf = Shelf::default();
-        let (numbered, number) = self.run_number(job, slots, levels);
-        for (index, group) in groups(levels, &at_level).iter().enumerate() {
+        let groups = groups(levels, &at_level);
+        let most_keys = groups[1..].iter().map(|group| self.most_leaves(group, slots, capacity)).fold(slots, u64::max);
+        let (numbered, number) = self.run_number(job, most_keys, levels);
+        for (index, group) in groups.iter().enumerate() {
             let name = if index == 0 { "nodes".to_owned() } else { format!("leaves{index}") };
             let anywhere = |this: &mut Self, here: &[Node]| {
                 if here.len() == levels.len() { this.b.bit(true) } else { this.b.some(here.iter().copied()) }
@@ -220,12 +222,19 @@ impl Lowering {
         self.b.name(digest, "digest_next")
     }
 
+    /// The most keys in a table beside the tree's own. A direct one has room for all, under each node and the root.
+    fn most_leaves(&mut self, group: &Group, slots: u64, capacity: u64) -> u64 {
+        let parts: Vec<Node> = group.parts.keys().map(|&part| self.current(part).bits).collect();
+        let bits: u32 = parts.iter().map(|&part| self.b.width(part)).sum();
+        if is_direct(1 + bits_for(slots - 1) + bits, capacity) { (slots + 1) << bits } else { slots }
+    }
+
     /// Numbers the runs that leave something in the tree. Returns the register that says that the latest run has,
     /// with the number of such runs that there can be, and the open run's number.
     fn run_number(
         &mut self,
         job: &Job,
-        slots: u64,
+        most_keys: u64,
         levels: &[Level],
     ) -> ((twinwatch_circuit::RegisterId, Node, u64), Node) {
         let records = |level: &Level| {
@@ -235,9 +244,9 @@ impl Lowering {
                 .map(|clash| 1 + u64::from(matches!(clash.test, Test::Differs { agree: false, .. })))
                 .sum()
         };
-        let most = self.sized(levels.iter().map(records).max().unwrap_or(1) * (slots + 1) + 1);
+        let most: u64 = levels.iter().map(records).max().unwrap_or(0).max(1) * most_keys;
         let (wrote, has_written) = self.b.register("run_wrote", 1, 0u32, &[]);
-        let (register, stored) = self.b.register("run_number", bits_for(most - 1), 0u32, &[]);
+        let (register, stored) = self.b.register("run_number", bits_for(self.sized(most + 1) - 1), 0u32, &[]);
         let (advances, following) = (self.b.and(job.cut.first, has_written), self.b.increment(stored));
         let number = self.b.mux(advances, following, stored);
         let (enable, next) = (self.b.or(job.cut.step, job.cut.reset), self.b.zero_if(job.cut.reset, number));
@@ -261,7 +270,10 @@ impl Lowering {
         self.b.drive(wrote, enable, next);
         let address = shelf.hits.iter().fold(number, |otherwise, (hit, owner)| self.b.mux(*hit, owner[0], otherwise));
         let hit = self.b.some(shelf.hits.iter().map(|&(hit, _)| hit));
-        search.hits.push((hit, vec![self.log("log", job, address, most, job.cut.step)]));
+        // The run after the last that can leave anything needs no entry, and one more would double the RAMs' depth.
+        let is_surplus = self.b.equals(number, self.sized(most + 1) - 1);
+        let write = self.b.and_not(job.cut.step, is_surplus);
+        search.hits.push((hit, vec![self.log("log", job, address, self.sized(most), write)]));
     }
 
     fn explain_tree(&self, levels: &[Level], capacity: u64, search: &mut Search) {
