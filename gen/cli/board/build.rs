@@ -12,7 +12,7 @@ use twinwatch_plan::Target;
 
 use super::wiring_file::WiringFile;
 use crate::source::Source;
-use crate::{Output, Status};
+use crate::{Output, Status, fpga};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,6 +37,9 @@ pub fn firmware(source: &Source, file: &WiringFile, folder: &Path) -> Result<Ima
 
 pub fn build(arguments: &Arguments) -> Result<Output> {
     let (source, file) = (Source::load(&arguments.spec, Target::Device)?, WiringFile::read(&arguments.wiring)?);
+    if let Some(board) = fpga::board::named(&file) {
+        return Ok(fpga::board::build(&source, &file, &board, &arguments.out)?.1);
+    }
     let image = firmware(&source, &file, &arguments.out)?;
 
     let (board, uf2) = (&image.label.board, image.uf2_path().map(|path| path.display().to_string()));

@@ -14,6 +14,7 @@ use twinwatch_plan::Target;
 
 use super::watch::{self, Feed};
 use super::wiring_file::WiringFile;
+use crate::fpga::{self, board::Bitstream};
 use crate::source::Source;
 use crate::{Output, Status};
 
@@ -84,8 +85,40 @@ fn program(arguments: &Arguments, image: &Image) -> Result<(String, Option<Emula
     Ok((how, emulator))
 }
 
+/// Programs the board if it is an FPGA.
+fn flash_fpga(arguments: &Arguments, scratch: &Path) -> Result<Option<Output>> {
+    let file = arguments.wiring.as_deref().map(WiringFile::read).transpose()?;
+    let is_plain = !arguments.emulate && arguments.probe.is_none();
+    let refusal = "--emulate and --probe are for microcontrollers, and this is an FPGA board";
+    let Some(file) = file else {
+        let found = Bitstream::find(&arguments.target)?;
+        ensure!(found.is_none() || is_plain, refusal);
+        return found.map(|bitstream| bitstream.flash()).transpose();
+    };
+    let Some(board) = fpga::board::named(&file) else { return Ok(None) };
+    ensure!(is_plain, refusal);
+    let source = Source::load(&arguments.target, Target::Device)?;
+    let (bitstream, _) = fpga::board::build(&source, &file, &board, arguments.out.as_deref().unwrap_or(scratch))?;
+    let output = bitstream.flash()?;
+    if !arguments.watch {
+        return Ok(Some(output));
+    }
+    eprint!("{}", output.text);
+    let feed = after_flashing(arguments, bitstream.label.baud)?;
+    watch::follow(&source, feed, &watch::Until::default(), arguments.json).map(Some)
+}
+
+fn after_flashing(arguments: &Arguments, baud: u32) -> Result<Feed> {
+    std::thread::sleep(SETTLING);
+    let name = arguments.port.clone().map_or_else(only_port, Ok)?;
+    Ok(Feed::Port { console: Some(Console::open(&name, baud)?), name, baud })
+}
+
 pub fn flash(arguments: &Arguments) -> Result<Output> {
     let scratch = tempfile::tempdir()?;
+    if let Some(output) = flash_fpga(arguments, scratch.path())? {
+        return Ok(output);
+    }
     let (source, image) = match &arguments.wiring {
         None => (None, find_image(&arguments.target)?),
         Some(wiring) => {
@@ -114,11 +147,7 @@ pub fn flash(arguments: &Arguments) -> Result<Output> {
         eprint!("{text}");
         let feed = match emulator {
             Some(emulator) => Feed::Emulated(Box::new(emulator)),
-            None => {
-                std::thread::sleep(SETTLING);
-                let (name, baud) = (arguments.port.clone().map_or_else(only_port, Ok)?, label.connections.baud);
-                Feed::Port { console: Some(Console::open(&name, baud)?), name, baud }
-            }
+            None => after_flashing(arguments, label.connections.baud)?,
         };
         drop(scratch);
         return watch::follow(source, feed, &watch::Until::default(), arguments.json);

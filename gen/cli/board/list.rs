@@ -7,9 +7,10 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use twinwatch_board::catalog::Board;
 use twinwatch_board::wiring::Pin;
+use twinwatch_fpga::board::Board as FpgaBoard;
 
 use super::wiring_file::instead_of_board;
-use crate::{Output, Status};
+use crate::{Output, Status, fpga};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,18 +26,23 @@ fn summary(board: &Board) -> String {
     format!("{name}: {title}, {chip}, {} KiB of flash, {} KiB of RAM; {tested}\n", flash.bytes >> 10, ram.bytes >> 10)
 }
 
-fn in_brief(board: &Board) -> String {
-    let free: Vec<&str> = board.pins.iter().filter(|pin| pin.reserved.is_none()).map(|pin| pin.name.as_str()).collect();
+fn in_brief(summary: String, pins: &[Pin]) -> String {
+    let free: Vec<&str> = pins.iter().filter(|pin| pin.reserved.is_none()).map(|pin| pin.name.as_str()).collect();
     let lines = free.chunks(14).zip(std::iter::once("pins").chain(std::iter::repeat("")));
-    summary(board) + &lines.map(|(pins, head)| format!("  {head:5} {}\n", pins.join(" "))).collect::<String>() + "\n"
+    summary + &lines.map(|(pins, head)| format!("  {head:5} {}\n", pins.join(" "))).collect::<String>() + "\n"
 }
 
 fn in_full(board: &Board) -> Result<String> {
     let mut text = summary(board);
     writeln!(text, "  reports     {}", board.console)?;
     writeln!(text, "  serial tap  {}, or the console", board.serial_rx.as_deref().unwrap_or("any pin"))?;
-    writeln!(text, "  sample_hz   up to {}\n\n  {:8} {:18} Note", board.most_sample_hz, "Pin", "Labels")?;
-    for Pin { name, labels, reserved, caution, .. } in &board.pins {
+    writeln!(text, "  sample_hz   up to {}", board.most_sample_hz)?;
+    with_pins(text, &board.pins)
+}
+
+fn with_pins(mut text: String, pins: &[Pin]) -> Result<String> {
+    writeln!(text, "\n  {:8} {:18} Note", "Pin", "Labels")?;
+    for Pin { name, labels, reserved, caution, .. } in pins {
         let note = reserved.as_ref().map(|purpose| format!("reserved: {purpose}"));
         let note = note.or(caution.as_ref().map(|caution| format!("also {caution}"))).unwrap_or_default();
         writeln!(text, "{}", format!("  {name:8} {:18} {note}", labels.join(" ")).trim_end())?;
@@ -74,12 +80,26 @@ fn copy(board: &Board, folder: &Path) -> Result<Output> {
 }
 
 pub fn boards(arguments: &Arguments) -> Result<Output> {
+    let fpga = arguments.board.as_deref().and_then(FpgaBoard::find);
+    if let Some(board) = fpga {
+        ensure!(arguments.copy_to.is_none(), "only a microcontroller board can be copied");
+        let (summary, json) = fpga::board::described(&board);
+        let (text, json) = (with_pins(summary, &board.has.pins)?, json!({ "boards": [json] }));
+        return Ok(Output { text, json, status: Status::Fine });
+    }
+    let mut fpgas = Vec::new();
     let (text, boards) = match &arguments.board {
         None => {
             let boards = Board::built_in();
             let footer =
                 "None has been tried on a physical board. `twinwatch boards NAME` shows labels and reserved pins.\n";
-            (boards.iter().map(in_brief).collect::<String>() + footer, boards)
+            let mut text: String = boards.iter().map(|board| in_brief(summary(board), &board.pins)).collect();
+            for board in FpgaBoard::all() {
+                let (summary, json) = fpga::board::described(&board);
+                text += &in_brief(summary, &board.has.pins);
+                fpgas.push(json);
+            }
+            (text + footer, boards)
         }
         Some(name) => {
             let board = Board::find(name, Path::new(""))?;
@@ -92,7 +112,7 @@ pub fn boards(arguments: &Arguments) -> Result<Output> {
     };
     Ok(Output {
         text,
-        json: json!({ "boards": boards.iter().map(described).collect::<Value>() }),
+        json: json!({ "boards": boards.iter().map(described).chain(fpgas).collect::<Value>() }),
         status: Status::Fine,
     })
 }

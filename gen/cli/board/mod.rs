@@ -9,6 +9,7 @@ mod wiring_file;
 use anyhow::Result;
 
 use crate::Output;
+pub use wiring_file::WiringFile;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

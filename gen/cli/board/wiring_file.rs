@@ -23,7 +23,8 @@ fn show(path: &Path, text: &str, diagnostics: &[Diagnostic]) -> Refused {
 /// What to try instead of a board that there is not.
 pub fn instead_of_board(name: &str) -> String {
     let boards = Board::built_in();
-    let names = || boards.iter().map(|board| board.name.as_str());
+    let fpgas = twinwatch_fpga::board::Board::all();
+    let names = || boards.iter().map(|board| board.name.as_str()).chain(fpgas.iter().map(|board| board.name.as_str()));
     let near = closest(name, names()).or_else(|| names().find(|own| name.len() > 2 && own.contains(name)));
     let near = near.map_or(String::new(), |near| format!("did you mean `{near}`? "));
     format!("{near}`twinwatch boards` lists them; a board of your own goes by the path of its folder")
@@ -43,6 +44,10 @@ impl WiringFile {
     /// The microcontroller board that it names.
     pub fn board(&self) -> Result<Board> {
         let (name, folder) = (self.wiring.board.get_ref(), self.path.parent().unwrap_or(Path::new("")));
+        anyhow::ensure!(
+            crate::fpga::board::named(self).is_none(),
+            "`{name}` is an FPGA board, and this needs a microcontroller"
+        );
         Board::find(name.trim(), folder)?.ok_or_else(|| {
             let refusal = Diagnostic::error(place(&self.wiring.board), format!("there is no board `{name}`"));
             self.show(&[refusal.help(instead_of_board(name))]).into()

@@ -1,5 +1,6 @@
 //! The commands for FPGAs.
 
+pub mod board;
 mod prove;
 mod synth;
 

@@ -192,7 +192,10 @@ fn emulate(arguments: &Arguments, source: &Source) -> Result<Emulator> {
 fn baud(arguments: &Arguments, source: &Source) -> Result<u32> {
     Ok(match (arguments.baud, &arguments.image, &arguments.wiring) {
         (Some(baud), ..) => baud,
-        (_, Some(image), _) => super::flash::find_image(image)?.label.connections.baud,
+        (_, Some(image), _) => match crate::fpga::board::Bitstream::find(image)? {
+            Some(bitstream) => bitstream.label.baud,
+            None => super::flash::find_image(image)?.label.connections.baud,
+        },
         (_, _, Some(wiring)) => {
             let file = WiringFile::read(wiring)?;
             // Only a serial tap can move the console from the speed that the file states, and only a microcontroller has one.
