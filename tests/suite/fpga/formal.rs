@@ -66,7 +66,7 @@ const MODULES: &[(&str, &[&str], Option<u32>)] = &[
     ("axi_lite", &["WORD_BITS=5", "WORD_BITS=9"], None),
     ("wishbone", &["WORD_BITS=5", "WORD_BITS=9"], None),
     ("ticker", &["TICKS=1 CLOCKS=1", "TICKS=0 CLOCKS=1", "TICKS=3 CLOCKS=8", "TICKS=6 CLOCKS=7"], None),
-    ("timer", &["WIDTH=3 WHOLE=0 TICKS=1 CLOCKS=12", "WIDTH=9 WHOLE=83 TICKS=1 CLOCKS=3"], None),
+    ("timer", &["WIDTH=3 WHOLE=0 TICKS=1 CLOCKS=12", "WIDTH=9 WHOLE=83 TICKS=1 CLOCKS=3"], Some(32)),
     ("uart", &["BITS=1 CLOCKS=1", "BITS=2 CLOCKS=5"], None),
     ("framer", &["BYTES=2", "BYTES=3"], Some(72)),
 ];
