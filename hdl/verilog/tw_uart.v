@@ -35,6 +35,7 @@ module tw_uart #(
     else if (tick && f_place_q != 9) f_place_q <= f_place_q + 4'd1;
   end
 
+  always @* if (!f_started_q) assume (rst);
   always @* if (f_started_q) begin
     assert (tx == f_frame_q[f_place_q]);
     assert (ready == (tick && f_place_q == 9));

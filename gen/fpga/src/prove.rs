@@ -101,7 +101,7 @@ pub fn model_check(folder: &Path, load: &str, effort: Effort) -> Result<Finding>
     let Some(depth) = number_after(&searched, "No output asserted in ") else {
         bail!("`{}` gave no answer:\n{searched}", ABC.name);
     };
-    let proof = if proof_seconds > 0 { abc(format!("pdr -nc -T {proof_seconds}"))? } else { String::new() };
+    let proof = if proof_seconds > 0 { abc(format!("pdr -T {proof_seconds}"))? } else { String::new() };
     let unrefuted = if proof.contains("Property proved") { Finding::Proved } else { Finding::Bounded { depth } };
     Ok(failure(&proof).unwrap_or(unrefuted))
 }
