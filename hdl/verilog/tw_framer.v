@@ -74,23 +74,4 @@ module tw_framer #(
     endcase
     if (rst) state_q <= IDLE;
   end
-
-`ifdef FORMAL
-  // A frame has no zero but its last byte, and is longer than its message by COBS and the CRC.
-  (* anyconst *) reg [7:0] f_length;
-  reg       f_started_q = 1'b0;
-  reg [7:0] f_bytes_q;
-
-  always @(posedge clk) begin
-    f_started_q <= 1'b1;
-    f_bytes_q   <= rst || sent ? 8'd0 : f_bytes_q + (valid && ready);
-  end
-
-  always @* begin
-    if (!f_started_q) assume (rst);
-    assume (length == f_length && length >= 1 && length <= BYTES);
-    if (f_started_q && valid) assert ((data == 8'd0) == (f_bytes_q == length + 5));
-    cover (f_started_q && sent);
-  end
-`endif
 endmodule

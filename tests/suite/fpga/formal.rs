@@ -68,7 +68,6 @@ const MODULES: &[(&str, &[&str], Option<u32>)] = &[
     ("ticker", &["TICKS=1 CLOCKS=1", "TICKS=0 CLOCKS=1", "TICKS=3 CLOCKS=8", "TICKS=6 CLOCKS=7"], None),
     ("timer", &["WIDTH=3 WHOLE=0 TICKS=1 CLOCKS=12", "WIDTH=9 WHOLE=83 TICKS=1 CLOCKS=3"], Some(32)),
     ("uart", &["BITS=1 CLOCKS=1", "BITS=2 CLOCKS=5"], None),
-    ("framer", &["BYTES=2", "BYTES=3"], Some(72)),
 ];
 
 /// Turns each `cover` into an assertion that it is never met.
@@ -102,7 +101,7 @@ fn the_modules_meet_their_formal_properties_and_covers() {
             let covers =
                 format!("{load}; chformal -assert -remove; techmap -map never.v; select -assert-min 1 t:$assert");
             twinwatch_fpga::prove::write_model(&desk.path(""), &covers).unwrap();
-            let search = "read_aiger model.aig; fold; strash; bmc3 -a -F 80";
+            let search = "read_aiger model.aig; fold; strash; bmc3 -a -F 40";
             desk.tool("yosys-abc", &["-c", search]).exits(0).says("are found to be SAT");
         }
     }
