@@ -1,6 +1,7 @@
 //! The `twinwatch` command.
 
 mod board;
+mod capture;
 mod check;
 mod cosim;
 mod fpga;
@@ -11,12 +12,12 @@ mod run;
 mod source;
 
 use std::io::Write;
-use std::path::Path;
+
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Args, Parser, Subcommand};
-use twinwatch_trace::Period;
+use capture::Capture;
+use clap::{Parser, Subcommand};
 
 /// The passes recurse as deep as a spec may nest.
 const STACK_BYTES: usize = 256 << 20;
@@ -51,34 +52,6 @@ enum Command {
     Board(board::Command),
     #[command(flatten)]
     Fpga(fpga::Command),
-}
-
-/// How to make events of a capture.
-#[derive(Args)]
-struct Capture {
-    /// Read an input from this signal, not from the one of its own name
-    #[arg(long, value_name = "INPUT=SIGNAL", value_parser = mapping)]
-    map: Vec<(String, String)>,
-    /// Take the values just before each rising edge of this signal [default in a waveform: clk or clock]
-    #[arg(long, value_name = "SIGNAL")]
-    clock: Option<String>,
-    /// Take the values once in each period, such as 10ns
-    #[arg(long, value_name = "PERIOD", conflicts_with = "clock")]
-    sample: Option<Period>,
-}
-
-fn mapping(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(input, signal)| (input.to_owned(), signal.to_owned())).ok_or("expected INPUT=SIGNAL")
-}
-
-impl Capture {
-    /// Calls `sink` with each event of a capture.
-    fn read(&self, path: &Path, spec: &twinwatch_lang::Spec, sink: impl FnMut(&twinwatch_trace::Event)) -> Result<()> {
-        let options =
-            twinwatch_trace::Options { map: self.map.clone(), clock: self.clock.clone(), sample: self.sample };
-        twinwatch_trace::read(path, &spec.inputs, &options, sink)
-            .map_err(|error| anyhow::anyhow!("{}: {error}", path.display()))
-    }
 }
 
 /// The exit status.

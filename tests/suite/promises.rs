@@ -64,6 +64,50 @@ pub fn monitor(spec: &Spec, plan: &Plan, trace: &Trace, damage: &Damage) -> Said
     said
 }
 
+/// Taking a trace in batches of any sizes leaves every output as taking it event by event does.
+fn assert_batches_agree(spec: &Spec, plan: &Plan, trace: &Trace, random: &mut fastrand::Rng) {
+    let (mut single, mut batched, mut done) = (Simulator::new(&plan.circuit), Simulator::new(&plan.circuit), 0);
+    let words = |value: &BigInt, width: u32| {
+        Type::unsigned(width)
+            .wrap(value)
+            .iter_u64_digits()
+            .chain(std::iter::repeat(0))
+            .take(width.div_ceil(64) as usize)
+            .collect()
+    };
+    let known = |random: &mut fastrand::Rng| vec![u64::from(random.u8(..200) != 0)];
+    let event = |values: &Vec<BigInt>| {
+        values
+            .iter()
+            .zip(&spec.inputs)
+            .map(|(value, input)| words(value, input.ty.width))
+            .chain(values.iter().map(|_| known(random)))
+            .collect()
+    };
+    let events: Vec<Vec<Vec<u64>>> = trace.iter().map(event).collect();
+    while done < events.len() {
+        let batch = &events[done..events.len().min(done + random.usize(1..20))];
+        for event in batch {
+            event.iter().enumerate().for_each(|(input, words)| single.set_input(input, words));
+            single.step();
+        }
+        let columns: Vec<Vec<u64>> =
+            (0..batch[0].concat().len()).map(|word| batch.iter().map(|event| event.concat()[word]).collect()).collect();
+        batched.steps(batch.len(), &columns.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        // What a property has exercised is no longer of interest once it is decided.
+        let is_decided = single.flags()[..2] != [0, 0];
+        for (index, output) in plan.circuit.outputs.iter().enumerate() {
+            let (output, name) = (twinwatch_circuit::OutputId(index), &plan.circuit[output.register].name);
+            assert!(
+                single.output(output) == batched.output(output)
+                    || is_decided && (name.ends_with("exercised") || name.ends_with("ended")),
+                "{name}"
+            );
+        }
+        done += batch.len();
+    }
+}
+
 /// Whether a verdict may fall before the reference's: only on a stream, and only if no continuation gives the other.
 fn may_be_early(spec: &Spec, trace: &Trace, (verdict, event): (Verdict, usize)) -> bool {
     let mut random = fastrand::Rng::with_seed(event as u64);
@@ -169,6 +213,9 @@ pub fn examine(source: &str, seed: u64, length: usize, tally: &mut Tally) {
         [&pooled, &constrained]
             .iter()
             .for_each(|plan| _ = assert_exact(&spec, &trace, &monitor(&spec, plan, &trace, &whole), &truth));
+        [&host, &pooled, &constrained, &bounded]
+            .iter()
+            .for_each(|plan| assert_batches_agree(&spec, plan, &trace, &mut random));
         tally.count("pending", exact.verdict.is_none());
         tally.count("decided late", exact.verdict.is_some_and(|(_, event)| event >= 8));
 
@@ -273,6 +320,7 @@ fn arithmetic_is_exact() {
         let _context = Context(format!("seed {seed}:\n{source}"));
         let spec = compile(&source);
         let trace: Trace = traces(&spec, &plan(&source, Target::Device).circuit, seed, 4).concat();
+        assert_batches_agree(&spec, &plan(&source, Target::Host), &trace, &mut fastrand::Rng::with_seed(seed));
         let probed = format!("{declarations}reg at: u8 next (at + 1) as u8;\n");
         let properties: String = (0..trace.len())
             .map(|event| format!("property p{event}: exists a in all: a.at == {event} && known(a.e0);\n"))

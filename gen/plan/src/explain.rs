@@ -15,6 +15,10 @@ pub struct Explanation {
     pub obligations: Vec<String>,
     /// Each value of an instance, with the values of the stream that it can be taken from.
     pub origins: Vec<(String, Vec<String>)>,
+    /// Whether one violation is all that it can have, even for those who ask for every one.
+    pub fails_for_good: bool,
+    /// On the host: the output with the number of events of its longest run, if runs can differ in that.
+    pub longest_run: Option<twinwatch_circuit::OutputId>,
     /// Its stores.
     pub stores: Vec<Store>,
     /// When it would be incomplete.

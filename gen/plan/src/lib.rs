@@ -19,7 +19,7 @@ use twinwatch_circuit::Circuit;
 use twinwatch_lang::{Body, Diagnostic, Property, Spec};
 
 pub use explain::*;
-pub use function::function;
+pub use function::{function, signals};
 use lower::Lowering;
 pub use readout::*;
 pub use split::split;

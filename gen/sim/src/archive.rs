@@ -36,6 +36,8 @@ pub struct Archive {
     /// The runs that are part of the constraint.
     absorbed: Vec<usize>,
     constraints: Constraints,
+    distinct: u64,
+    peak: u64,
     open: Vec<u64>,
 
     /// What the constraint still asks of the open run, unless that is nothing or its runs are being followed.
@@ -60,6 +62,8 @@ impl Archive {
             hashes,
             absorbed,
             constraints,
+            distinct: 0,
+            peak: 0,
             open,
             rest: None,
             followed,
@@ -71,12 +75,18 @@ impl Archive {
         self.runs.len()
     }
 
+    /// The most runs that a pool may have needed: all but those that are known to be duplicates.
+    pub fn peak(&self) -> u64 {
+        self.peak.max(self.distinct + 1)
+    }
+
     /// How many runs are part of the constraint.
     pub fn absorbed(&self) -> usize {
         self.absorbed.len()
     }
 
     pub fn clear(&mut self) {
+        (self.peak, self.distinct) = (self.peak(), 0);
         if !(self.runs.is_empty() && self.open.is_empty()) {
             (self.runs, self.direct, self.hashes, self.absorbed, self.open, self.followed, self.rest) =
                 Default::default();
@@ -94,6 +104,7 @@ impl Archive {
         if run.is_empty() || self.hashes.get(&hash).is_some_and(|&twin| self.runs[twin] == run) {
             return;
         }
+        self.distinct += 1;
         if matches!(self.constraints, Constraints::NotYet) && number >= self.definition.patience {
             self.constraints = Constraints::Built(Box::default());
             let earlier: Vec<usize> = self.direct.drain(..).collect();

@@ -67,6 +67,10 @@ pub struct Index {
 }
 
 impl Index {
+    pub fn count(&self) -> usize {
+        self.used
+    }
+
     pub fn all(&self) -> impl Iterator<Item = u64> {
         self.slots[..self.used].iter().map(|&slot| slot.into())
     }

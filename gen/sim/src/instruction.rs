@@ -1,8 +1,8 @@
 //! What the simulator can be told to do.
 
-use twinwatch_circuit::*;
+use twinwatch_circuit::{ArchiveId, AxisId, MemoryId, PoolId, RegisterId, TableId};
 
-use crate::Wide;
+use crate::wide::Wide;
 
 /// Where a value is kept.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +27,7 @@ impl Place {
 }
 
 /// An operator on operands and a result of one word each.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Narrow {
     And,
     Or,
@@ -52,8 +52,47 @@ pub enum Narrow {
     Popcount,
 }
 
+/// Such an operator, with the words that it reads and writes.
+#[derive(Clone, Copy)]
+pub struct Operation {
+    pub op: Narrow,
+    pub result: u32,
+    pub a: u32,
+    pub b: u32,
+    pub extra: u32,
+    pub mask: u64,
+}
+
+impl Operation {
+    /// The result of `op`, which is its own. For a `Mux` that is the second operand.
+    #[inline(always)]
+    pub fn apply(self, op: Narrow, a: u64, b: u64) -> u64 {
+        let extra = self.extra;
+        self.mask
+            & match op {
+                Narrow::And => a & b,
+                Narrow::Or => a | b,
+                Narrow::Xor => a ^ b,
+                Narrow::Not => !a,
+                Narrow::Add => a.wrapping_add(b),
+                Narrow::Sub => a.wrapping_sub(b),
+                Narrow::Mul => a.wrapping_mul(b),
+                Narrow::Div => a / b,
+                Narrow::Rem => a % b,
+                Narrow::ShiftRight => a.unbounded_shr(b as u32),
+                Narrow::Equal => u64::from(a == b),
+                Narrow::Less => u64::from(a < b),
+                Narrow::Mux => b,
+                Narrow::Slice => a >> extra,
+                Narrow::Join => a << extra | b,
+                Narrow::SignExtend => ((a << (64 - extra)) as i64 >> (64 - extra)) as u64,
+                Narrow::Popcount => a.count_ones().into(),
+            }
+    }
+}
+
 pub enum Instruction {
-    Narrow { op: Narrow, result: u32, a: u32, b: u32, extra: u32, mask: u64 },
+    Narrow(Operation),
     Other(Box<Other>),
 }
 
@@ -152,6 +191,7 @@ pub struct Allocate {
     pub answers: usize,
 }
 
+#[derive(Clone, Copy)]
 pub struct Write {
     pub memory: MemoryId,
     pub pool: Option<PoolId>,
@@ -160,6 +200,7 @@ pub struct Write {
     pub value: Place,
 }
 
+#[derive(Clone, Copy)]
 pub struct Assignment {
     pub register: Place,
     pub enable: Place,

@@ -1,6 +1,8 @@
 //! The host simulator. It runs any circuit, with fixed stores or growing ones, and knows nothing of properties.
 
 mod archive;
+mod batch;
+mod columns;
 mod constraint;
 mod index;
 mod instruction;
@@ -8,11 +10,13 @@ mod machine;
 mod pool;
 mod program;
 mod store;
+mod units;
+mod wide;
 
 use num_bigint::BigUint;
-use twinwatch_circuit::{Circuit, Flag, Node, Op, OutputId, Role, SectionId};
+use twinwatch_circuit::{Circuit, Flag, Node, OutputId, Role, SectionId, State};
 
-use instruction::Place;
+use batch::Batcher;
 use machine::Machine;
 use program::Program;
 
@@ -52,13 +56,14 @@ pub struct Simulator<'a> {
     machine: Machine,
     /// The sections that the evaluated event runs.
     awake: Vec<SectionId>,
+    batcher: Option<Batcher>,
 }
 
 impl<'a> Simulator<'a> {
     /// A monitor that has seen no event.
     pub fn new(circuit: &'a Circuit) -> Self {
         let program = Program::compile(circuit);
-        Self { circuit, machine: Machine::new(circuit, &program), program, awake: Vec::new() }
+        Self { circuit, machine: Machine::new(circuit, &program), program, awake: Vec::new(), batcher: None }
     }
 
     /// Sets an input for the next events, from words with the least significant first. Surplus bits are ignored.
@@ -71,6 +76,35 @@ impl<'a> Simulator<'a> {
     pub fn step(&mut self) {
         self.evaluate();
         self.commit();
+    }
+
+    /// Takes `count` events, which is much quicker than one by one. `columns` has the values of each word of each input
+    /// in turn, with no bit above the input's width.
+    pub fn steps(&mut self, count: usize, columns: &[&[u64]]) {
+        let batcher = self.batcher.get_or_insert_with(|| Batcher::new(self.circuit, &self.program));
+        for start in (0..count).step_by(batcher.most_rows) {
+            let rows = start..count.min(start + batcher.most_rows);
+            batcher.columns.begin(rows.len());
+            for (word, values) in self.program.inputs.iter().flat_map(|input| input.range()).zip(columns) {
+                let (start, _, room) = batcher.columns.room(1);
+                room.copy_from_slice(&values[rows.clone()]);
+                batcher.columns.finish(word, start);
+            }
+            batcher.run(&mut self.machine, &self.program);
+        }
+    }
+
+    /// Makes a violated property pending again, so that it goes on to find further violations.
+    pub fn resume(&mut self, property: usize) {
+        self.circuit
+            .flag(Flag::Violated, property)
+            .into_iter()
+            .for_each(|register| self.machine.load(self.program.registers[register.0], &[]));
+    }
+
+    /// The most entries that a table, a pool or an archive has had at once.
+    pub fn peak(&self, state: State) -> Option<u64> {
+        self.machine.peak(state)
     }
 
     /// Works out what the inputs would do as the next event, and changes nothing unless there is an archive.
@@ -124,7 +158,7 @@ impl<'a> Simulator<'a> {
             .iter()
             .enumerate()
             .filter(|(_, table)| table.restarts)
-            .for_each(|(table, _)| self.machine.clear(table));
+            .for_each(|(table, _)| self.machine.tables[table].clear());
     }
 
     /// How much work the stores have taken so far.
@@ -161,12 +195,4 @@ impl<'a> Simulator<'a> {
 /// Words, least significant first, as one number.
 pub fn from_words(words: &[u64]) -> BigUint {
     BigUint::new(words.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]).collect())
-}
-
-/// A pure operator on words of any width.
-#[derive(Clone)]
-struct Wide {
-    op: Op,
-    args: Vec<Place>,
-    result: Place,
 }

@@ -1,15 +1,15 @@
 //! The state of a running monitor, and the interpreter of its program.
 
 use num_bigint::BigUint;
-use twinwatch_circuit::{AxisId, Circuit, Port};
+use twinwatch_circuit::{AxisId, Circuit, Port, State};
 
 use crate::archive::Archive;
 use crate::index::{Index, digest};
 use crate::instruction::*;
 use crate::pool::Slots;
 use crate::program::Program;
-use crate::store::{Cells, Keys, Probe, tuple_index};
-use crate::{Activity, Effort, Wide, from_words};
+use crate::store::{Cells, Probe, Table, tuple_index};
+use crate::{Activity, Effort, from_words};
 
 /// A register of a pool, and the values that the evaluated event gives it.
 #[derive(Clone, Default)]
@@ -22,24 +22,24 @@ struct Field {
 
 /// A memory: one set of cells, or one for each slot of a pool.
 #[derive(Clone, Default)]
-struct Bank {
+pub struct Bank {
     slots: Vec<Cells>,
     marked: Vec<u64>,
 }
 
-#[derive(Clone)]
-struct Table {
-    keys: Keys,
-    occupied: bool,
-    /// The key or first bucket that the event before used.
-    last_address: Option<u64>,
+impl Bank {
+    /// The cells of a memory that belongs to no pool.
+    pub fn only(&mut self) -> &mut Cells {
+        self.slots.resize(1, Cells::default());
+        &mut self.slots[0]
+    }
 }
 
 pub struct Machine {
     pub values: Vec<u64>,
     fields: Vec<Field>,
-    memories: Vec<Bank>,
-    tables: Vec<Table>,
+    pub memories: Vec<Bank>,
+    pub tables: Vec<Table>,
     pools: Vec<Slots>,
     archives: Vec<Archive>,
     visits: u64,
@@ -48,16 +48,11 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(circuit: &Circuit, program: &Program) -> Machine {
-        let table = |table: &twinwatch_circuit::Table| Table {
-            keys: Keys::new(table.kind, table.key_width),
-            occupied: false,
-            last_address: None,
-        };
         Machine {
             values: program.initial.clone(),
             fields: program.registers.iter().map(|place| Field { words: place.words(), ..Field::default() }).collect(),
             memories: vec![Bank::default(); circuit.memories.len()],
-            tables: circuit.tables.iter().map(table).collect(),
+            tables: circuit.tables.iter().map(|table| Table::new(table.kind, table.key_width)).collect(),
             pools: circuit
                 .pools
                 .iter()
@@ -92,29 +87,12 @@ impl Machine {
     pub fn run(&mut self, instructions: &[Instruction]) {
         for instruction in instructions {
             match *instruction {
-                Instruction::Narrow { op, result, a, b, extra, mask } => {
-                    let values = &mut self.values;
-                    let (a, b) = (values[a as usize], values[b as usize]);
-                    values[result as usize] = mask
-                        & match op {
-                            Narrow::And => a & b,
-                            Narrow::Or => a | b,
-                            Narrow::Xor => a ^ b,
-                            Narrow::Not => !a,
-                            Narrow::Add => a.wrapping_add(b),
-                            Narrow::Sub => a.wrapping_sub(b),
-                            Narrow::Mul => a.wrapping_mul(b),
-                            Narrow::Div => a / b,
-                            Narrow::Rem => a % b,
-                            Narrow::ShiftRight => a.unbounded_shr(b as u32),
-                            Narrow::Equal => u64::from(a == b),
-                            Narrow::Less => u64::from(a < b),
-                            Narrow::Mux => std::hint::select_unpredictable(a != 0, b, values[extra as usize]),
-                            Narrow::Slice => a >> extra,
-                            Narrow::Join => a << extra | b,
-                            Narrow::SignExtend => ((a << (64 - extra)) as i64 >> (64 - extra)) as u64,
-                            Narrow::Popcount => a.count_ones().into(),
-                        };
+                Instruction::Narrow(operation @ Operation { op, result, a, b, extra, .. }) => {
+                    let (a, b) = (self.values[a as usize], self.values[b as usize]);
+                    self.values[result as usize] = match op {
+                        Narrow::Mux => std::hint::select_unpredictable(a != 0, b, self.values[extra as usize]),
+                        _ => operation.apply(op, a, b),
+                    };
                 }
                 Instruction::Other(ref other) => self.other(other),
             }
@@ -138,12 +116,7 @@ impl Machine {
 
     fn other(&mut self, instruction: &Other) {
         match instruction {
-            Other::Wide(Wide { op, args, result }) => {
-                let values: Vec<BigUint> = args.iter().map(|&arg| self.big(arg)).collect();
-                let operands: Vec<_> = values.iter().zip(args).map(|(value, arg)| (value, arg.width)).collect();
-                let value = op.evaluate(&operands, result.width).expect("only pure operators are wide");
-                self.load(*result, &value.to_u64_digits());
-            }
+            Other::Wide(wide) => wide.run(&mut self.values),
             Other::Rom { table, index, result } => self.values[result.at] = table[self.values[index.at] as usize],
             Other::Field { register, axes, result } => {
                 let index = self.tuple(axes);
@@ -281,15 +254,19 @@ impl Machine {
         }
     }
 
-    pub fn clear(&mut self, table: usize) {
-        if std::mem::take(&mut self.tables[table].occupied) {
-            self.tables[table].keys.clear();
+    /// The most entries that a store has had at once. For an archive, the runs that were no duplicates.
+    pub fn peak(&self, state: State) -> Option<u64> {
+        match state {
+            State::Table(table) => Some(self.tables[table.0].peak),
+            State::Pool(pool) => Some(self.pools[pool.0].peak),
+            State::Archive(archive) => Some(self.archives[archive.0].peak()),
+            State::Register(_) | State::Memory(_) => None,
         }
     }
 
     pub fn effort(&self) -> Effort {
         let constrained_runs = self.archives.iter().map(|archive| archive.absorbed() as u64).sum();
-        Effort { visits: self.visits, slots: self.pools.iter().map(|slots| slots.extent).sum(), constrained_runs }
+        Effort { visits: self.visits, slots: self.pools.iter().map(|slots| slots.peak).sum(), constrained_runs }
     }
 
     fn port(&self, lookup: &Lookup, port: Port) -> u64 {
@@ -317,11 +294,10 @@ impl Machine {
             let table = &mut self.tables[lookup.table.0];
             table.last_address = address;
             if inserts {
-                table.keys.insert(&self.values[lookup.access[2].range()], slot);
-                table.occupied = true;
+                table.insert(&self.values[lookup.access[2].range()], slot);
             }
-            if self.is_set(lookup.clear) {
-                self.clear(lookup.table.0);
+            if self.values[lookup.clear.at] != 0 {
+                table.clear();
             }
         }
         section.writes.iter().for_each(|write| self.write(write));
@@ -366,6 +342,12 @@ impl Machine {
 
     /// Sets registers all at once: a next value may be another register's old one.
     fn assign(&mut self, assignments: &[Assignment]) {
+        if let [Assignment { register, enable, next }] = assignments
+            && register.words() == 1
+        {
+            self.values[register.at] = self.values[if self.is_set(*enable) { next.at } else { register.at }];
+            return;
+        }
         self.scratch.clear();
         for Assignment { register, enable, next } in assignments {
             if self.is_set(*enable) {
@@ -389,7 +371,7 @@ impl Machine {
             activity.same_address |= table.last_address.is_some() && table.last_address == self.address(lookup);
             activity.new_entry |= self.inserts(lookup);
             activity.overflow |= self.port(lookup, Port::Refused) != 0;
-            activity.cleared |= table.occupied && self.is_set(lookup.clear);
+            activity.cleared |= table.count > 0 && self.is_set(lookup.clear);
         }
         for slots in section.pools.iter().map(|(pool, _)| &self.pools[pool.0]) {
             activity.new_entry |= !slots.granted.is_empty();

@@ -20,8 +20,8 @@ pub struct Slots {
     pub granted: Vec<Grant>,
     pub refused: bool,
     pub index: Option<Index>,
-    /// One more than the highest slot that has been in use.
-    pub extent: u64,
+    /// The most slots that have been in use at once.
+    pub peak: u64,
 }
 
 impl Slots {
@@ -37,7 +37,8 @@ impl Slots {
 
     /// `value(lists, slot)` is the new value of the field that those lists of the index are by.
     pub fn commit(&mut self, value: impl Fn(usize, u64) -> u64) {
-        self.extent = self.granted.iter().fold(self.extent, |extent, grant| extent.max(grant.slot + 1));
+        let unvisited = self.index.as_ref().map_or(0, |index| index.count() - self.live.len());
+        self.peak = self.peak.max((unvisited + self.kept.len() + self.granted.len()) as u64);
         let Some(index) = &mut self.index else {
             std::mem::swap(&mut self.live, &mut self.kept);
             return self

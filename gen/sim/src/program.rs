@@ -1,9 +1,9 @@
 //! A circuit as lists of instructions over one array of 64-bit words.
 
-use twinwatch_circuit::*;
+use twinwatch_circuit::{Operation, *};
 
-use crate::Wide;
-use crate::instruction::*;
+use crate::instruction::{self, *};
+use crate::wide::Wide;
 
 pub struct Program {
     pub initial: Vec<u64>,
@@ -73,7 +73,11 @@ impl Program {
                 Op::Lookup(_) | Op::Allocate(_) | Op::Compare(_) => {
                     self.reserve((args.len() * ANSWER_WORDS) as u32 * u64::BITS, &[])
                 }
-                _ => self.reserve(width, &[]),
+                _ => {
+                    // A concatenation has a word for each of its steps.
+                    (2..args.len()).filter(|_| *op == Op::Concat).for_each(|_| _ = self.reserve(1, &[]));
+                    self.reserve(width, &[])
+                }
             };
             self.places.push(place);
         }
@@ -82,18 +86,19 @@ impl Program {
     fn section(&self, circuit: &Circuit, id: SectionId, owners: &[Option<SectionId>]) -> SectionProgram {
         let nodes: Vec<Node> =
             circuit.all_nodes().filter(|node| owners[node.0] == Some(id) && circuit[*node].axes.is_empty()).collect();
-        let mut section = SectionProgram {
-            settled_by: circuit[id]
-                .settled_by
-                .iter()
-                .map(|&output| self.registers[circuit[output].register.0])
-                .collect(),
-            evaluate: self.focused(circuit, id, &nodes),
-            lookups: nodes.iter().filter_map(|&node| self.lookup(circuit, node)).collect(),
-            ..SectionProgram::default()
-        };
+        let states: Vec<State> = circuit.all_state().filter(|&state| circuit.label(state).1 == id).collect();
+        let settled_by =
+            circuit[id].settled_by.iter().map(|&output| self.registers[circuit[output].register.0]).collect();
+        SectionProgram { settled_by, ..self.part(circuit, &nodes, &states) }
+    }
+
+    /// What works out `nodes`, which have no axes, and changes `states`.
+    pub fn part(&self, circuit: &Circuit, nodes: &[Node], states: &[State]) -> SectionProgram {
+        let lookups = nodes.iter().filter_map(|&node| self.lookup(circuit, node)).collect();
+        let mut section =
+            SectionProgram { evaluate: self.focused(circuit, states, nodes), lookups, ..SectionProgram::default() };
         let mut registers = Vec::new();
-        for state in circuit.all_state().filter(|&state| circuit.label(state).1 == id) {
+        for &state in states {
             match state {
                 State::Register(register) => {
                     registers.push(register);
@@ -150,10 +155,11 @@ impl Program {
     }
 
     /// The instructions for `nodes`. What the indexes of a section's pools need comes first, and then their choice of slots.
-    fn focused(&self, circuit: &Circuit, id: SectionId, nodes: &[Node]) -> Vec<Instruction> {
-        let pools = circuit.pools.iter().enumerate().filter(|(_, pool)| pool.section == id);
-        let indexes: Vec<(PoolId, &Index)> =
-            pools.filter_map(|(number, pool)| Some((PoolId(number), pool.index.as_ref()?))).collect();
+    fn focused(&self, circuit: &Circuit, states: &[State], nodes: &[Node]) -> Vec<Instruction> {
+        let index = |state: &State| {
+            if let &State::Pool(pool) = state { Some((pool, circuit[pool].index.as_ref()?)) } else { None }
+        };
+        let indexes: Vec<(PoolId, &Index)> = states.iter().filter_map(index).collect();
         let needed =
             circuit.cone(&indexes.iter().flat_map(|(_, index)| index.nodes()).collect::<Vec<Node>>(), |_| true);
         let (early, late): (Vec<Node>, Vec<Node>) = nodes.iter().partition(|node| needed.binary_search(node).is_ok());
@@ -297,15 +303,29 @@ fn other(instruction: Other) -> Instruction {
 }
 
 fn narrow(op: &Op, args: &[Place], result: Place, instructions: &mut Vec<Instruction>) {
-    let mut push = |op: Narrow, a: Place, b: Place, extra: u32| {
+    let mut push = |op: Narrow, result: Place, a: Place, b: Place, extra: u32| {
         let (a, b) = (a.at as u32, b.at as u32);
-        instructions.push(Instruction::Narrow { op, result: result.at as u32, a, b, extra, mask: result.mask() });
+        instructions.push(Instruction::Narrow(instruction::Operation {
+            op,
+            result: result.at as u32,
+            a,
+            b,
+            extra,
+            mask: result.mask(),
+        }));
     };
     let (op, extra) = match op {
         Op::ZeroExtend => return,
         Op::Concat => {
-            for (index, &low) in args.iter().enumerate().skip(1) {
-                push(Narrow::Join, if index == 1 { args[0] } else { result }, low, low.width);
+            let mut joined = args[0];
+            for (&low, at) in args[1..].iter().zip(result.at + 2 - args.len()..) {
+                push(
+                    Narrow::Join,
+                    Place { at, ..result },
+                    std::mem::replace(&mut joined, Place { at, ..result }),
+                    low,
+                    low.width,
+                );
             }
             return;
         }
@@ -327,5 +347,5 @@ fn narrow(op: &Op, args: &[Place], result: Place, instructions: &mut Vec<Instruc
         Op::Popcount => (Narrow::Popcount, 0),
         _ => unreachable!("{op:?} is not pure"),
     };
-    push(op, args[0], *args.get(1).unwrap_or(&args[0]), extra);
+    push(op, result, args[0], *args.get(1).unwrap_or(&args[0]), extra);
 }

@@ -18,6 +18,12 @@ impl Cells {
         }
     }
 
+    /// A cell of one word.
+    #[inline]
+    pub fn word(&self, index: usize) -> u64 {
+        self.0.get(index).copied().unwrap_or(0)
+    }
+
     /// The words of a cell that has been written.
     pub fn get(&self, index: usize, words: usize) -> &[u64] {
         &self.0[index * words..][..words]
@@ -76,6 +82,7 @@ impl Keys {
         }
     }
 
+    #[inline(always)]
     pub fn probe(&self, key: &[u64], bucket: impl Fn(usize) -> u64) -> Probe {
         let numbered = |index: Option<usize>, count: usize| {
             index.map_or(Probe::Vacant(count as u64), |index| Probe::Found(index as u64))
@@ -116,6 +123,33 @@ impl Keys {
             Keys::Hashed { buckets, .. } => *buckets = FxHashMap::default(),
             Keys::Growing(keys) => *keys = IndexSet::default(),
             Keys::GrowingWide(keys) => *keys = IndexSet::default(),
+        }
+    }
+}
+
+pub struct Table {
+    pub keys: Keys,
+    /// How many keys it has, and the most that it has had.
+    pub count: u64,
+    pub peak: u64,
+    /// The key or first bucket that the event before used.
+    pub last_address: Option<u64>,
+}
+
+impl Table {
+    pub fn new(kind: TableKind, key_width: u32) -> Table {
+        Table { keys: Keys::new(kind, key_width), count: 0, peak: 0, last_address: None }
+    }
+
+    pub fn insert(&mut self, key: &[u64], slot: u64) {
+        self.keys.insert(key, slot);
+        self.count += 1;
+        self.peak = self.peak.max(self.count);
+    }
+
+    pub fn clear(&mut self) {
+        if std::mem::take(&mut self.count) > 0 {
+            self.keys.clear();
         }
     }
 }

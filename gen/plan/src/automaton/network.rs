@@ -44,6 +44,14 @@ impl Network {
         self.can(true, |part| part.can_hold)
     }
 
+    /// Whether each failure is one event's, and not the state of things from then on.
+    pub fn can_fail_again(&self) -> bool {
+        match self {
+            Network::Part(part) => !part.inverted,
+            Network::Gate(conjunction, inputs) => *conjunction && inputs.iter().all(Network::can_fail_again),
+        }
+    }
+
     pub fn is_valid(&self) -> bool {
         self.can(true, |part| part.is_valid)
     }

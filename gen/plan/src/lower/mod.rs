@@ -84,7 +84,15 @@ impl Lowering {
             _ => None,
         });
         let (counter, now) = b.register("event_number", EVENT_BITS, 0u32, &[]);
-        let (always, next) = (b.bit(true), b.increment_up_to(now, (1 << EVENT_BITS) - 1));
+        // No capture is long enough to need saturation, and the host is quicker without it.
+        let (always, next) = (
+            b.bit(true),
+            if options.target == Target::Device {
+                b.increment_up_to(now, (1 << EVENT_BITS) - 1)
+            } else {
+                b.increment(now)
+            },
+        );
         b.drive(counter, always, next);
         let mut own = spec.clone();
         let never = own.terms.int(false);

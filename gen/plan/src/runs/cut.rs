@@ -30,6 +30,8 @@ pub struct Cut {
     pub can_be_abandoned: bool,
     /// On the host: the number of runs, and whether one is open.
     pub count: Option<(OutputId, OutputId)>,
+    /// On the host: the number of events of the longest run.
+    pub longest: Option<OutputId>,
 }
 
 impl Cut {
@@ -112,6 +114,7 @@ impl Lowering {
             length,
             can_be_abandoned: runs.unless.is_some() || self.on_host(),
             count: self.on_host().then(|| self.run_count(name, step, first, changes, stays_open)),
+            longest: (self.on_host() && length.is_none()).then(|| self.longest_run(name, step, first)),
         }
     }
 
@@ -122,6 +125,21 @@ impl Lowering {
         let next = self.b.increment(position);
         self.b.drive(register, step, next);
         self.b.equals(position, length - 1)
+    }
+
+    fn longest_run(&mut self, name: &str, step: Node, first: Node) -> OutputId {
+        let (counter, steps) = self.b.register(&format!("{name}_steps"), EVENT_BITS, 0u32, &[]);
+        let (marker, marked) = self.b.register(&format!("{name}_steps_before"), EVENT_BITS, 0u32, &[]);
+        let (register, longest) = self.b.register(&format!("{name}_longest"), EVENT_BITS, 0u32, &[]);
+        let (next, before, begins) =
+            (self.b.increment(steps), self.b.mux(first, steps, marked), self.b.and(step, first));
+        let so_far = self.b.sub(next, before);
+        let is_longer = self.b.less(longest, so_far);
+        let grows = self.b.and(step, is_longer);
+        for (register, enable, next) in [(counter, step, next), (marker, begins, steps), (register, grows, so_far)] {
+            self.b.drive(register, enable, next);
+        }
+        self.detail(register, "the number of events of the longest run")
     }
 
     fn run_count(

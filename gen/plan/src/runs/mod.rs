@@ -78,7 +78,7 @@ impl Lowering {
         *if universal { &mut findings.violated } else { &mut findings.satisfied } = found;
         findings.runs = self.witnesses(&job, &search, &shown);
         (findings.gaps, findings.explanation) = (search.gaps, search.explanation);
-        findings.explanation.classes = classes;
+        (findings.explanation.classes, findings.explanation.longest_run) = (classes, cut.longest);
         let can_decide = !self.b.is_zero(found);
         (findings.explanation.can_be_violated, findings.explanation.can_be_satisfied) =
             (can_decide && universal, can_decide && !universal);

@@ -98,10 +98,11 @@ impl Lowering {
         let verdicts = [network.can_fail(), network.can_hold() && property.reset.is_none()];
         let mut findings = self.watched(property, &network, verdicts, |this, clock, frame| {
             let ends = this.b.bit(false);
-            this.network("", &network, clock, ends, frame, false)
+            this.network("", &network, clock, ends, frame, true)
         })?;
         findings.explanation.fragment =
             crate::automaton::fragment(&self.spec.terms, formula, describe::is_deterministic(&network));
+        findings.explanation.fails_for_good = !network.can_fail_again();
         if network.is_valid() {
             findings.explanation.notes.push("it is always true".to_owned());
         } else if verdicts == [false; 2] {

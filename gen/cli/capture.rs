@@ -1,0 +1,96 @@
+//! The options that say how to make events of a capture.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use twinwatch_lang::Spec;
+use twinwatch_trace::{Edge, Event, Options, Period, Radix};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Edges {
+    Rising,
+    Falling,
+    Both,
+}
+
+type Texts = Vec<(String, String)>;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading captures")]
+pub struct Capture {
+    /// Read an input from this signal, not from the one of its own name
+    #[arg(long, value_name = "INPUT=SIGNAL", value_parser = assignment::<String>)]
+    map: Vec<(String, String)>,
+    /// Make an input of several channels, the least significant first
+    #[arg(long, value_name = "INPUT=BIT0,BIT1,...", value_parser = assignment::<String>)]
+    join: Vec<(String, String)>,
+    /// Take the values just before each edge of this signal [default in a waveform: clk or clock]
+    #[arg(long, value_name = "SIGNAL")]
+    clock: Option<String>,
+    /// Which edges of the clock are events
+    #[arg(long, default_value = "rising")]
+    edge: Edges,
+    /// Take the values once in each period, such as 10ns; with no unit, in the capture's own
+    #[arg(long, value_name = "PERIOD", conflicts_with_all = ["clock", "edge"])]
+    sample: Option<Period>,
+    /// In a table: the radix of an input's cells: bin, oct, dec or hex
+    #[arg(long, value_name = "INPUT=RADIX", value_parser = assignment::<Radix>)]
+    radix: Vec<(String, Radix)>,
+    /// In a table: the number for each text of an input's cells; the text `*` is any other
+    #[arg(long, value_name = "INPUT=TEXT:NUMBER,...", value_parser = texts)]
+    text: Vec<(String, Texts)>,
+    /// In a table: keep only the rows with this text in this column, or with `!=` only the others
+    #[arg(long = "where", value_name = "COLUMN=TEXT", value_parser = assignment::<String>)]
+    filters: Vec<(String, String)>,
+    /// In a table: the column of times, and their unit unless its name has one
+    #[arg(long, value_name = "COLUMN[:UNIT]")]
+    time: Option<String>,
+}
+
+fn assignment<T: std::str::FromStr<Err: ToString>>(text: &str) -> Result<(String, T), String> {
+    let (name, value) = text.split_once('=').ok_or("it needs a `=`")?;
+    Ok((name.trim().to_owned(), value.trim().parse().map_err(|error: T::Err| error.to_string())?))
+}
+
+fn texts(text: &str) -> Result<(String, Texts), String> {
+    let (input, list) = assignment::<String>(text)?;
+    let pair =
+        |pair: &str| pair.rsplit_once(':').map(|(text, number)| (text.trim().to_owned(), number.trim().to_owned()));
+    let mut pairs: Texts =
+        list.split(',').map(pair).collect::<Option<_>>().ok_or("each text needs a `:` and a number")?;
+    pairs.sort_by_key(|(text, _)| text == "*");
+    Ok((input, pairs))
+}
+
+impl Capture {
+    pub fn options(&self) -> Options {
+        let channels = |(input, list): &(String, String)| {
+            (input.clone(), list.split(',').map(|name| name.trim().to_owned()).collect())
+        };
+        let filter = |(column, text): &(String, String)| {
+            (column.trim_end_matches(['!', ' ']).to_owned(), text.clone(), !column.ends_with('!'))
+        };
+        Options {
+            map: self.map.clone(),
+            join: self.join.iter().map(channels).collect(),
+            clock: self.clock.clone(),
+            edge: match self.edge {
+                Edges::Rising => Edge::Rising,
+                Edges::Falling => Edge::Falling,
+                Edges::Both => Edge::Both,
+            },
+            sample: self.sample,
+            radix: self.radix.clone(),
+            text: self.text.clone(),
+            filters: self.filters.iter().map(filter).collect(),
+            time: self.time.clone(),
+            wants_times: false,
+        }
+    }
+
+    /// Calls `sink` with each event of a capture.
+    pub fn read(&self, path: &Path, spec: &Spec, sink: impl FnMut(&Event)) -> Result<()> {
+        twinwatch_trace::read(path, &spec.inputs, &self.options(), sink)
+            .map_err(|error| anyhow!("{}: {error}", path.display()))
+    }
+}
