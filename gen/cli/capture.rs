@@ -47,7 +47,7 @@ pub struct Capture {
     time: Option<String>,
 }
 
-fn assignment<T: std::str::FromStr<Err: ToString>>(text: &str) -> Result<(String, T), String> {
+pub fn assignment<T: std::str::FromStr<Err: ToString>>(text: &str) -> Result<(String, T), String> {
     let (name, value) = text.split_once('=').ok_or("it needs a `=`")?;
     Ok((name.trim().to_owned(), value.trim().parse().map_err(|error: T::Err| error.to_string())?))
 }

@@ -51,7 +51,8 @@ pub fn check(arguments: &Arguments) -> Result<Output> {
         .iter()
         .map(|property| explain(property, size(&flags_only, |section| section == property.section), &mut text));
     let properties = properties.collect::<Result<Vec<Value>>>()?;
-    let ((bits, bytes), (witness_bits, witness_bytes)) = (size(&flags_only, |_| true), size(&plan.circuit, |_| true));
+    let [bits, witness_bits] = [&flags_only, &plan.circuit].map(|circuit| size(circuit, |_| true).0);
+    let [bytes, witness_bytes] = rust::monitor_bytes(&plan.circuit);
     let latency = verilog::latency(&plan.circuit);
     writeln!(text, "monitor {stem}")?;
     writeln!(text, "  state       {bits} bits; {witness_bits} with the witness")?;

@@ -60,7 +60,7 @@ pub struct Arguments {
     #[arg(long, value_name = "SIGNAL", default_value = "1'b1", requires = "site")]
     enable: String,
     /// Connect an input to this signal, not to the one of its own name
-    #[arg(long, value_name = "INPUT=SIGNAL", value_parser = crate::mapping, requires = "site")]
+    #[arg(long, value_name = "INPUT=SIGNAL", value_parser = crate::capture::assignment::<String>, requires = "site")]
     map: Vec<(String, String)>,
 }
 

@@ -4,9 +4,12 @@ mod board;
 mod capture;
 mod check;
 mod cosim;
+mod doctor;
 mod fpga;
 mod generate;
+mod memory;
 mod minimize;
+mod new;
 mod report;
 mod run;
 mod source;
@@ -17,10 +20,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use capture::Capture;
-use clap::{Parser, Subcommand};
-
-/// The passes recurse as deep as a spec may nest.
-const STACK_BYTES: usize = 256 << 20;
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Compiles hyperproperties into fixed-size Verilog and no_std Rust, and checks both against a host simulation.
 #[derive(Parser)]
@@ -38,6 +38,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a starter spec
+    New(new::Arguments),
     /// Check a spec, and explain how each property is monitored
     Check(check::Arguments),
     /// Monitor captures on this machine
@@ -52,6 +54,13 @@ enum Command {
     Board(board::Command),
     #[command(flatten)]
     Fpga(fpga::Command),
+    /// Say which other programs are missing, and how to get them
+    Doctor,
+    /// Print the completions for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// The exit status.
@@ -70,15 +79,25 @@ struct Output {
     status: Status,
 }
 
+fn completions(shell: clap_complete::Shell) -> Result<Output> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "twinwatch", &mut script);
+    let text = String::from_utf8(script)?;
+    Ok(Output { json: serde_json::json!({ "script": text }), text, status: Status::Fine })
+}
+
 fn execute(cli: Cli) -> Result<Status> {
     let Output { text, json, status } = match &cli.command {
         Command::Check(arguments) => check::check(arguments),
-        Command::Run(arguments) => run::run(arguments),
+        Command::Run(arguments) => run::run(arguments, cli.json),
         Command::Gen(arguments) => generate::generate(arguments),
         Command::Cosim(arguments) => cosim::cosim(arguments),
         Command::Minimize(arguments) => minimize::minimize(arguments),
         Command::Board(command) => board::execute(command),
         Command::Fpga(command) => fpga::execute(command),
+        Command::New(arguments) => new::new(arguments),
+        Command::Doctor => doctor::doctor(),
+        Command::Completions { shell } => completions(*shell),
     }?;
     match writeln!(std::io::stdout(), "{}", if cli.json { format!("{json:#}") } else { text.trim_end().to_owned() }) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
@@ -88,7 +107,7 @@ fn execute(cli: Cli) -> Result<Status> {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| execute(cli));
+    let worker = std::thread::Builder::new().stack_size(twinwatch_lang::STACK_BYTES).spawn(|| execute(cli));
     let outcome = worker
         .map_err(anyhow::Error::from)
         .and_then(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

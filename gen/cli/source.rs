@@ -1,12 +1,11 @@
 //! A spec on disk: reading it, checking it, and showing what is wrong with it.
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use twinwatch_circuit::Split;
 use twinwatch_cosim::Monitor;
-use twinwatch_lang::{Diagnostic, MAX_SOURCE_BYTES, Spec};
+use twinwatch_lang::{Diagnostic, Spec, SpecFile};
 use twinwatch_plan::{Options, Plan};
 
 /// The spec is refused, and the reasons have been shown.
@@ -27,59 +26,28 @@ pub struct Source {
     pub stem: String,
     pub spec: Spec,
     pub plan: Plan,
-    text: Text,
+    file: SpecFile,
 }
 
-/// The text of a spec.
-pub struct Text {
-    path: PathBuf,
-    text: String,
-}
-
-impl Text {
-    pub fn read(path: &Path) -> Result<Text> {
-        let mut bytes = Vec::new();
-        let read =
-            std::fs::File::open(path).and_then(|file| file.take(4 * MAX_SOURCE_BYTES as u64).read_to_end(&mut bytes));
-        read.with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Text { path: path.to_owned(), text: encoding_rs::UTF_8.decode(&bytes).0.into_owned() })
-    }
-
-    pub fn show(&self, diagnostics: &[Diagnostic]) -> Refused {
-        diagnostics.iter().for_each(|diagnostic| {
-            anstream::eprintln!("{}\n", diagnostic.render(&self.path.to_string_lossy(), &self.text))
-        });
-        Refused
-    }
-
-    fn stem(&self) -> String {
-        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-    }
-
-    pub fn compile(&self) -> Result<Spec, Refused> {
-        let is_hltl = self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("hltl"));
-        if is_hltl {
-            twinwatch_lang::compile_hltl(&self.text, &self.stem())
-        } else {
-            twinwatch_lang::compile(&self.text)
-        }
-        .map_err(|errors| self.show(&errors))
-    }
+/// Shows diagnostics.
+pub fn show(file: &SpecFile, diagnostics: &[Diagnostic]) -> Refused {
+    diagnostics.iter().for_each(|diagnostic| anstream::eprintln!("{}\n", file.render(diagnostic)));
+    Refused
 }
 
 impl Source {
     pub fn load(path: &Path, options: impl Into<Options>) -> Result<Source> {
-        let text = Text::read(path)?;
-        let spec = text.compile()?;
-        let plan = twinwatch_plan::plan(&spec, options).map_err(|errors| text.show(&errors))?;
-        text.show(&plan.warnings);
-        Ok(Source { stem: text.stem(), spec, plan, text })
+        let file = SpecFile::read(path)?;
+        let spec = file.compile().map_err(|errors| show(&file, &errors))?;
+        let plan = twinwatch_plan::plan(&spec, options).map_err(|errors| show(&file, &errors))?;
+        show(&file, &plan.warnings);
+        Ok(Source { stem: file.stem(), spec, plan, file })
     }
 
     /// The monitor in parts, if that is `wanted`.
     pub fn split(&self, wanted: bool) -> Result<Option<Split>, Refused> {
         wanted
-            .then(|| twinwatch_plan::split(&self.spec, &self.plan).map_err(|error| self.text.show(&[error])))
+            .then(|| twinwatch_plan::split(&self.spec, &self.plan).map_err(|error| show(&self.file, &[error])))
             .transpose()
     }
 

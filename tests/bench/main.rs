@@ -1,11 +1,16 @@
 //! The benchmark: it prints the tables of `docs/measurements.md`. Times are compared only within one run.
 
 mod boards;
+#[path = "../cost/mod.rs"]
+mod cost;
 mod data;
+mod firmware;
 mod fpga;
+mod host;
 mod hyper;
 mod lanes;
 mod measure;
+mod scaling;
 mod spot;
 
 use std::path::PathBuf;
@@ -14,6 +19,12 @@ use clap::{Parser, ValueEnum};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
+    /// Long captures, beside mawk, rtlola-cli, r2u2_cli and wellen
+    Host,
+    /// The examples on longer and longer captures
+    Scaling,
+    /// Instructions and bytes in QEMU, beside hand-written code and rtlola2rust
+    Firmware,
     /// Formulas over runs, beside RVHyper
     Hyper,
     /// Many live obligations
@@ -38,6 +49,15 @@ struct Arguments {
     /// Spot's `ltl2tgba`
     #[arg(long)]
     spot: Option<PathBuf>,
+    /// RTLola's interpreter
+    #[arg(long)]
+    rtlola_cli: Option<PathBuf>,
+    /// RTLola's compiler to Rust
+    #[arg(long)]
+    rtlola2rust: Option<PathBuf>,
+    /// R2U2's program
+    #[arg(long)]
+    r2u2_cli: Option<PathBuf>,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -51,6 +71,12 @@ fn main() {
         let folder = tempfile::tempdir().unwrap();
         match (part, &arguments.spot) {
             (Part::Hyper, _) => hyper::measure(folder.path(), arguments.rvhyper.as_deref()),
+            (Part::Host, _) => host::measure(
+                folder.path(),
+                host::Peers { rtlola: arguments.rtlola_cli.as_deref(), r2u2: arguments.r2u2_cli.as_deref() },
+            ),
+            (Part::Scaling, _) => scaling::measure(folder.path()),
+            (Part::Firmware, _) => firmware::measure(folder.path(), arguments.rtlola2rust.as_deref()),
             (Part::Boards, _) => boards::measure(folder.path()),
             (Part::Fpga, _) => fpga::measure(folder.path()),
             (Part::Data, _) => data::measure(folder.path()),

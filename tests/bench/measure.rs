@@ -47,3 +47,16 @@ pub fn table(title: &str, columns: &[&str]) {
 pub fn row(cells: &[String]) {
     println!("| {} |", cells.join(" | "));
 }
+
+/// The name and the text of each spec in `examples`.
+pub fn examples() -> Vec<(String, String)> {
+    let paths = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let specs = paths.filter(|path| path.extension().is_some_and(|extension| extension == "tw"));
+    let mut examples: Vec<_> = specs
+        .map(|path| (path.file_stem().unwrap().display().to_string(), std::fs::read_to_string(&path).unwrap()))
+        .collect();
+    examples.sort();
+    examples
+}

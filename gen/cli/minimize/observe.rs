@@ -12,7 +12,7 @@ use twinwatch_minimize::{MAX_POINTS, Observations, Parameter};
 use twinwatch_sim::{Simulator, from_words};
 
 use super::Arguments;
-use crate::source::Text;
+use crate::source::show;
 
 /// The type in which the cells of a table are read, and the widest parameter.
 const CELL: Type = Type { signed: true, width: 256 };
@@ -59,8 +59,8 @@ fn progress(points: usize) -> Result<ProgressBar> {
 }
 
 fn of_function(path: &Path, name: &str, ranges: &[Range]) -> Result<Observations> {
-    let text = Text::read(path)?;
-    let spec = text.compile()?;
+    let file = twinwatch_lang::SpecFile::read(path)?;
+    let spec = file.compile().map_err(|errors| show(&file, &errors))?;
     let unknown = |what: &str, name: &str, known: Vec<&str>| match closest(name, known.iter().copied()) {
         Some(meant) => anyhow!("there is no {what} `{name}`; did you mean `{meant}`?"),
         None => anyhow!(
@@ -89,7 +89,7 @@ fn of_function(path: &Path, name: &str, ranges: &[Range]) -> Result<Observations
         *own = values.clone();
     }
     let (mut observations, circuit) =
-        (domain(parameters)?, twinwatch_plan::function(&spec, function).map_err(|errors| text.show(&errors))?);
+        (domain(parameters)?, twinwatch_plan::function(&spec, function).map_err(|errors| show(&file, &errors))?);
     let mut simulator = Simulator::new(&circuit);
     for point in (0..observations.points()).progress_with(progress(observations.points())?) {
         observations

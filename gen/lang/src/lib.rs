@@ -6,6 +6,7 @@
 mod ast;
 mod check;
 mod diagnostic;
+mod file;
 mod hltl;
 mod lex;
 mod parse;
@@ -15,6 +16,7 @@ mod spec;
 mod term;
 
 pub use diagnostic::{Diagnostic, Severity, Span, closest};
+pub use file::SpecFile;
 pub use range::{Range, Type};
 pub use spec::*;
 pub use term::*;
@@ -28,7 +30,11 @@ pub const SMALL_DOMAIN: u32 = 256;
 /// The most properties in one spec: the flags of a monitor are 64-bit masks.
 pub const MAX_PROPERTIES: usize = 64;
 
+/// The stack that a thread needs to compile any spec: the passes recurse as deep as a spec may nest.
+pub const STACK_BYTES: usize = 256 << 20;
+
 /// Parses and checks a spec.
+
 pub fn compile(source: &str) -> Result<Spec, Vec<Diagnostic>> {
     refuse_oversized(source)?;
     let items = parse::items(source).map_err(|error| vec![error])?;

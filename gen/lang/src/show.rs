@@ -82,7 +82,8 @@ impl Printer<'_> {
             Op::Concat(_) => return self.call("concat", args),
             Op::Rom(_) => return self.call("class", args),
             Op::Known => return self.call("known", args),
-            Op::Recur(number) => return self.call(&format!("X{number}"), args),
+            Op::Recur(number) if args.is_empty() => return spec.fixpoints[*number].clone(),
+            Op::Recur(number) => return self.call(&spec.fixpoints[*number], args),
             Op::Wrap(ty) => return format!("{} as {ty}", self.operand(args[0])),
             Op::Prev if spec.terms.as_int(args[1]).is_some_and(|when| when.bit(0)) => {
                 return self.call("prev", &args[..1]);
@@ -108,7 +109,7 @@ impl Printer<'_> {
             }
             Op::Fixpoint(fixpoint) => {
                 let word = if fixpoint.greatest { "max" } else { "min" };
-                return format!("{word} X{}: {}", fixpoint.number, self.term(args[args.len() - 1]));
+                return format!("{word} {}: {}", spec.fixpoints[fixpoint.number], self.term(args[args.len() - 1]));
             }
             Op::And => "&&",
             Op::Or => "||",

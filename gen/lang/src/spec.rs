@@ -18,6 +18,8 @@ pub struct Spec {
     pub signals: Vec<Signal>,
     /// Bound variables, by [`VariableId`].
     pub variables: Vec<Variable>,
+    /// The name of each fixpoint, by its number.
+    pub fixpoints: Vec<String>,
     /// The `lanes` declarations.
     pub lanes: Vec<Lanes>,
     /// The `fn` declarations. Calls have been inlined.

@@ -1,6 +1,8 @@
 //! How a property is monitored, in words for `check` and for the headers of generated code.
 
-use crate::Reason;
+use twinwatch_circuit::OutputId;
+
+use crate::{Reading, Reason};
 
 /// How a property is monitored.
 #[derive(Clone, Debug, Default)]
@@ -18,7 +20,9 @@ pub struct Explanation {
     /// Whether one violation is all that it can have, even for those who ask for every one.
     pub fails_for_good: bool,
     /// On the host: the output with the number of events of its longest run, if runs can differ in that.
-    pub longest_run: Option<twinwatch_circuit::OutputId>,
+    pub longest_run: Option<OutputId>,
+    /// On the host: the outputs with the key of its latest run, which the runs that it can clash with have too.
+    pub key: Vec<Reading<OutputId>>,
     /// Its stores.
     pub stores: Vec<Store>,
     /// When it would be incomplete.

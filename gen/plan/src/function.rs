@@ -1,7 +1,7 @@
-//! Parts of a spec as circuits of their own: a `fn`, and its signals.
+//! A `fn` of the spec as a circuit of its own.
 
-use twinwatch_circuit::{Circuit, Input, Role};
-use twinwatch_lang::{Diagnostic, Function, SignalId, Spec};
+use twinwatch_circuit::{Circuit, Input};
+use twinwatch_lang::{Diagnostic, Function, Spec};
 
 use crate::Target;
 use crate::lower::{Lowering, Value};
@@ -26,20 +26,4 @@ pub fn function(spec: &Spec, function: &Function) -> Result<Circuit, Vec<Diagnos
     } else {
         Err(lowering.errors)
     }
-}
-
-/// A circuit for the host whose outputs are the values of `signals` at the last event. Each has one bit more than its
-/// type, which is set if it is unknown.
-pub fn signals(spec: &Spec, signals: &[SignalId]) -> Circuit {
-    let mut lowering = Lowering::new(spec, Target::Host.into());
-    for &signal in signals {
-        let (value, declared) = (lowering.signal(signal), &spec.signals[signal.0]);
-        let value = lowering.convert(value, declared.ty);
-        let (word, always) = (lowering.packed(value), lowering.b.bit(true));
-        let (register, _) = lowering.b.register(&declared.name, lowering.b.width(word), 0u32, &[]);
-        lowering.b.drive(register, always, word);
-        lowering.b.output(register, Role::Detail { comment: String::new(), signed: false });
-    }
-    lowering.drive_registers();
-    lowering.b.finish()
 }

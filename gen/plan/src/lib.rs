@@ -5,6 +5,7 @@ mod explain;
 mod function;
 mod logic;
 mod lower;
+mod probe;
 mod quantifier;
 mod readout;
 mod realise;
@@ -19,8 +20,9 @@ use twinwatch_circuit::Circuit;
 use twinwatch_lang::{Body, Diagnostic, Property, Spec};
 
 pub use explain::*;
-pub use function::{function, signals};
+pub use function::function;
 use lower::Lowering;
+pub use probe::{Probe, View, probe};
 pub use readout::*;
 pub use split::split;
 

@@ -1,5 +1,6 @@
 //! Which outputs of the circuit say what of a property.
 
+use num_bigint::{BigInt, BigUint};
 use twinwatch_circuit::OutputId;
 use twinwatch_lang::Type;
 
@@ -95,4 +96,11 @@ pub struct Coverage {
     pub runs: Option<(OutputId, OutputId)>,
     /// Whether two different runs have met the premise, if it has one.
     pub premise_met: Option<OutputId>,
+}
+
+impl<T> Reading<T> {
+    /// The value that these bits stand for, unless it is unknown.
+    pub fn value(&self, bits: BigUint) -> Option<BigInt> {
+        (!bits.bit(self.ty.width.into())).then(|| self.ty.wrap(&bits.into()))
+    }
 }

@@ -7,6 +7,7 @@ use twinwatch_bits::Bit;
 use twinwatch_circuit::{self as circuit, PairEdge};
 
 use crate::constraint::Constraint;
+use crate::gauge::Gauge;
 use crate::machine::Machine;
 use crate::program::Program;
 
@@ -37,7 +38,8 @@ pub struct Archive {
     absorbed: Vec<usize>,
     constraints: Constraints,
     distinct: u64,
-    peak: u64,
+    /// The runs that a pool may have needed: all but those that are known to be duplicates.
+    pub gauge: Gauge,
     open: Vec<u64>,
 
     /// What the constraint still asks of the open run, unless that is nothing or its runs are being followed.
@@ -63,7 +65,7 @@ impl Archive {
             absorbed,
             constraints,
             distinct: 0,
-            peak: 0,
+            gauge: Gauge::default(),
             open,
             rest: None,
             followed,
@@ -75,18 +77,20 @@ impl Archive {
         self.runs.len()
     }
 
-    /// The most runs that a pool may have needed: all but those that are known to be duplicates.
-    pub fn peak(&self) -> u64 {
-        self.peak.max(self.distinct + 1)
-    }
-
     /// How many runs are part of the constraint.
     pub fn absorbed(&self) -> usize {
         self.absorbed.len()
     }
 
-    pub fn clear(&mut self) {
-        (self.peak, self.distinct) = (self.peak(), 0);
+    pub fn commit(&mut self, event: u64, clears: bool) {
+        self.gauge.note(event, self.distinct + u64::from(!self.open.is_empty()));
+        if clears {
+            self.clear();
+        }
+    }
+
+    fn clear(&mut self) {
+        self.distinct = 0;
         if !(self.runs.is_empty() && self.open.is_empty()) {
             (self.runs, self.direct, self.hashes, self.absorbed, self.open, self.followed, self.rest) =
                 Default::default();

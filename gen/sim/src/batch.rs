@@ -10,7 +10,7 @@ use crate::store::Probe;
 use crate::units::{Loop, Unit, Work, units};
 
 /// The most events that go through at once. With more, the columns would leave the processor's cache.
-const MOST_ROWS: usize = 512;
+pub const MOST_ROWS: usize = 512;
 const MOST_CELLS: usize = 1 << 22;
 /// A loop whose registers have changed is not tried in columns for this many rounds.
 const PATIENCE: u8 = 8;
@@ -101,7 +101,7 @@ fn look_up(machine: &mut Machine, columns: &mut Columns, Lookup { table, access,
                 Some(Probe::Full) => (0, insert[row], 0),
                 Some(Probe::Vacant(slot)) => {
                     if insert[row] != 0 {
-                        table.insert(&[keys[row]], slot);
+                        table.insert(&[keys[row]], slot, machine.event + row as u64);
                     }
                     (0, 0, slot)
                 }
@@ -174,7 +174,9 @@ fn event_by_event(machine: &mut Machine, columns: &mut Columns, Loop { program, 
             .enumerate()
             .for_each(|(index, &word)| columns.set(start + index * rows + row, machine.values[word]));
         machine.commit(program);
+        machine.event += 1;
     }
+    machine.event -= rows as u64;
     exports.iter().enumerate().for_each(|(index, &word)| columns.finish(word, start + index * rows));
     imports.iter().zip(saved).for_each(|(&word, value)| machine.values[word] = value);
 }

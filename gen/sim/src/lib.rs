@@ -4,6 +4,7 @@ mod archive;
 mod batch;
 mod columns;
 mod constraint;
+mod gauge;
 mod index;
 mod instruction;
 mod machine;
@@ -81,6 +82,16 @@ impl<'a> Simulator<'a> {
     /// Takes `count` events, which is much quicker than one by one. `columns` has the values of each word of each input
     /// in turn, with no bit above the input's width.
     pub fn steps(&mut self, count: usize, columns: &[&[u64]]) {
+        self.record(count, columns, &[]);
+    }
+
+    /// Likewise, and returns what `outputs` were driven with at each event: a column for each of their words in turn.
+    pub fn record(&mut self, count: usize, columns: &[&[u64]], outputs: &[OutputId]) -> Vec<Vec<u64>> {
+        let words: Vec<usize> = outputs
+            .iter()
+            .flat_map(|&output| self.program.place(self.circuit[self.circuit[output].register].next).range())
+            .collect();
+        let mut recorded = vec![Vec::with_capacity(count); words.len()];
         let batcher = self.batcher.get_or_insert_with(|| Batcher::new(self.circuit, &self.program));
         for start in (0..count).step_by(batcher.most_rows) {
             let rows = start..count.min(start + batcher.most_rows);
@@ -91,7 +102,24 @@ impl<'a> Simulator<'a> {
                 batcher.columns.finish(word, start);
             }
             batcher.run(&mut self.machine, &self.program);
+            for (&word, values) in words.iter().zip(&mut recorded) {
+                let column = batcher.columns.column(word);
+                values.extend((0..rows.len()).map(|row| batcher.columns.get(column, row)));
+            }
+            self.machine.event += rows.len() as u64;
         }
+        recorded
+    }
+
+    /// Sets all inputs from one row of such columns.
+    pub fn set_inputs(&mut self, columns: &[&[u64]], row: usize) {
+        let words = self.program.inputs.iter().flat_map(|input| input.range());
+        words.zip(columns).for_each(|(word, values)| self.machine.values[word] = values[row]);
+    }
+
+    /// How many events it has taken.
+    pub fn events(&self) -> u64 {
+        self.machine.event
     }
 
     /// Makes a violated property pending again, so that it goes on to find further violations.
@@ -102,9 +130,10 @@ impl<'a> Simulator<'a> {
             .for_each(|register| self.machine.load(self.program.registers[register.0], &[]));
     }
 
-    /// The most entries that a table, a pool or an archive has had at once.
-    pub fn peak(&self, state: State) -> Option<u64> {
-        self.machine.peak(state)
+    /// The most entries that a table, a pool or an archive has had at once. With the event that has `decided` its
+    /// property, later ones do not count.
+    pub fn peak(&self, state: State, decided: Option<u64>) -> Option<u64> {
+        self.machine.gauge(state).map(|gauge| gauge.peak_until(decided.unwrap_or(u64::MAX)))
     }
 
     /// Works out what the inputs would do as the next event, and changes nothing unless there is an archive.
@@ -124,6 +153,7 @@ impl<'a> Simulator<'a> {
         for section in self.awake.iter().rev() {
             self.machine.commit(&self.program.sections[section.0]);
         }
+        self.machine.event += 1;
     }
 
     /// The flags as they would be after the event that was evaluated last.

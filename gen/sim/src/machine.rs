@@ -4,6 +4,7 @@ use num_bigint::BigUint;
 use twinwatch_circuit::{AxisId, Circuit, Port, State};
 
 use crate::archive::Archive;
+use crate::gauge::Gauge;
 use crate::index::{Index, digest};
 use crate::instruction::*;
 use crate::pool::Slots;
@@ -36,6 +37,8 @@ impl Bank {
 }
 
 pub struct Machine {
+    /// The number of the current event.
+    pub event: u64,
     pub values: Vec<u64>,
     fields: Vec<Field>,
     pub memories: Vec<Bank>,
@@ -64,6 +67,7 @@ impl Machine {
                 .collect(),
             archives: circuit.archives.iter().map(Archive::new).collect(),
             visits: 0,
+            event: 0,
             scratch: Vec::new(),
         }
     }
@@ -254,19 +258,22 @@ impl Machine {
         }
     }
 
-    /// The most entries that a store has had at once. For an archive, the runs that were no duplicates.
-    pub fn peak(&self, state: State) -> Option<u64> {
+    pub fn gauge(&self, state: State) -> Option<&Gauge> {
         match state {
-            State::Table(table) => Some(self.tables[table.0].peak),
-            State::Pool(pool) => Some(self.pools[pool.0].peak),
-            State::Archive(archive) => Some(self.archives[archive.0].peak()),
+            State::Table(table) => Some(&self.tables[table.0].gauge),
+            State::Pool(pool) => Some(&self.pools[pool.0].gauge),
+            State::Archive(archive) => Some(&self.archives[archive.0].gauge),
             State::Register(_) | State::Memory(_) => None,
         }
     }
 
     pub fn effort(&self) -> Effort {
         let constrained_runs = self.archives.iter().map(|archive| archive.absorbed() as u64).sum();
-        Effort { visits: self.visits, slots: self.pools.iter().map(|slots| slots.peak).sum(), constrained_runs }
+        Effort {
+            visits: self.visits,
+            slots: self.pools.iter().map(|slots| slots.gauge.peak_until(u64::MAX)).sum(),
+            constrained_runs,
+        }
     }
 
     fn port(&self, lookup: &Lookup, port: Port) -> u64 {
@@ -294,7 +301,7 @@ impl Machine {
             let table = &mut self.tables[lookup.table.0];
             table.last_address = address;
             if inserts {
-                table.insert(&self.values[lookup.access[2].range()], slot);
+                table.insert(&self.values[lookup.access[2].range()], slot, self.event);
             }
             if self.values[lookup.clear.at] != 0 {
                 table.clear();
@@ -311,16 +318,14 @@ impl Machine {
             }
         }
         for (pool, watched) in &section.pools {
-            self.pools[pool.0].commit(|lists, slot| {
+            self.pools[pool.0].commit(self.event, |lists, slot| {
                 let field = &self.fields[watched[lists].0];
                 digest(field.cells.get(slot as usize, field.words))
             });
         }
-        section
-            .archives
-            .iter()
-            .filter(|(_, clear)| self.values[clear.at] != 0)
-            .for_each(|(archive, _)| self.archives[archive.0].clear());
+        for (archive, clear) in &section.archives {
+            self.archives[archive.0].commit(self.event, self.values[clear.at] != 0);
+        }
         self.assign(&section.assignments);
     }
 

@@ -21,7 +21,7 @@ pub struct Slots {
     pub refused: bool,
     pub index: Option<Index>,
     /// The most slots that have been in use at once.
-    pub peak: u64,
+    pub gauge: crate::gauge::Gauge,
 }
 
 impl Slots {
@@ -36,9 +36,9 @@ impl Slots {
     }
 
     /// `value(lists, slot)` is the new value of the field that those lists of the index are by.
-    pub fn commit(&mut self, value: impl Fn(usize, u64) -> u64) {
+    pub fn commit(&mut self, event: u64, value: impl Fn(usize, u64) -> u64) {
         let unvisited = self.index.as_ref().map_or(0, |index| index.count() - self.live.len());
-        self.peak = self.peak.max((unvisited + self.kept.len() + self.granted.len()) as u64);
+        self.gauge.note(event, (unvisited + self.kept.len() + self.granted.len()) as u64);
         let Some(index) = &mut self.index else {
             std::mem::swap(&mut self.live, &mut self.kept);
             return self

@@ -4,6 +4,8 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use twinwatch_circuit::{TableKind, WAYS};
 
+use crate::gauge::Gauge;
+
 /// Cells of equal size that read as 0 until they are written.
 #[derive(Clone, Default)]
 pub struct Cells(Vec<u64>);
@@ -129,22 +131,21 @@ impl Keys {
 
 pub struct Table {
     pub keys: Keys,
-    /// How many keys it has, and the most that it has had.
     pub count: u64,
-    pub peak: u64,
+    pub gauge: Gauge,
     /// The key or first bucket that the event before used.
     pub last_address: Option<u64>,
 }
 
 impl Table {
     pub fn new(kind: TableKind, key_width: u32) -> Table {
-        Table { keys: Keys::new(kind, key_width), count: 0, peak: 0, last_address: None }
+        Table { keys: Keys::new(kind, key_width), count: 0, gauge: Gauge::default(), last_address: None }
     }
 
-    pub fn insert(&mut self, key: &[u64], slot: u64) {
+    pub fn insert(&mut self, key: &[u64], slot: u64, event: u64) {
         self.keys.insert(key, slot);
         self.count += 1;
-        self.peak = self.peak.max(self.count);
+        self.gauge.note(event, self.count);
     }
 
     pub fn clear(&mut self) {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use num_bigint::BigInt;
 use twinwatch_lang::{Input, Type};
 
-/// The most events of a batch.
-pub const ROWS: usize = 4096;
+/// The most events of a batch. With a power of two, all columns would compete for the same lines of the cache.
+pub const ROWS: usize = 4088;
 
 /// The values of the inputs at one event.
 #[derive(Clone, Debug)]
@@ -121,7 +121,7 @@ pub struct Batch {
     cells: Vec<u64>,
     words: usize,
     pub(crate) rows: usize,
-    /// The time of each event, if times are wanted and the capture has them.
+    /// The times of the events, as far as they are wanted and the capture has them.
     pub times: Vec<Option<Time>>,
 }
 

@@ -77,6 +77,13 @@ pub struct Signal {
     pub is_signed: bool,
 }
 
+impl Signal {
+    /// Whether both are one net.
+    pub fn is_alias_of(&self, other: &Signal) -> bool {
+        self.net == other.net
+    }
+}
+
 /// A signal, and the bits of an input that it gives.
 #[derive(Clone, Copy)]
 pub struct Tap<'a> {
@@ -84,6 +91,7 @@ pub struct Tap<'a> {
     pub field: Field,
 }
 
+/// The signals of a capture.
 pub struct Signals(pub Vec<Signal>);
 
 impl Signals {
@@ -137,7 +145,7 @@ impl Signals {
     }
 
     /// The signals that give an input its bits. One that is the time has none.
-    pub fn taps(&self, inputs: &[Input], index: usize, options: &Options) -> Result<Vec<Tap<'_>>> {
+    pub(crate) fn taps(&self, inputs: &[Input], index: usize, options: &Options) -> Result<Vec<Tap<'_>>> {
         let (input, mapping) = (&inputs[index], format!("--map {}=SIGNAL", inputs[index].name));
         let joined = options.join.iter().find(|(name, _)| input_named(inputs, name, "--join").ok() == Some(index));
         let pieces = match (joined, &input.source) {
@@ -175,12 +183,12 @@ impl Signals {
         pieces.iter().scan(0, place).collect()
     }
 
-    pub fn all_taps(&self, inputs: &[Input], options: &Options) -> Result<Vec<Tap<'_>>> {
+    pub(crate) fn all_taps(&self, inputs: &[Input], options: &Options) -> Result<Vec<Tap<'_>>> {
         Ok((0..inputs.len()).map(|input| self.taps(inputs, input, options)).collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// The clock, unless there is none and `is_needed` is not set.
-    pub fn clock(&self, options: &Options, is_needed: bool) -> Result<Option<&Signal>> {
+    pub(crate) fn clock(&self, options: &Options, is_needed: bool) -> Result<Option<&Signal>> {
         const OPTION: &str = "--clock SIGNAL";
         let clock = match &options.clock {
             Some(name) => self.require(&[name], OPTION)?,

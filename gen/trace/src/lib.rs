@@ -12,7 +12,7 @@ mod wave;
 use std::path::Path;
 
 pub use batch::{Batch, Event, Time};
-pub use bind::{Signal, as_identifier, last_part, split_bits};
+pub use bind::{Signal, Signals, as_identifier, last_part};
 pub use open::is_live;
 use open::{Capture, Format};
 use sampler::Outlet;
@@ -133,7 +133,13 @@ impl<'a> Reader<'a> {
         named
             .chain(options.text.iter().map(|it| (&it.0, "--text")))
             .try_for_each(|(name, option)| bind::input_named(&inputs, name, option).map(drop))?;
-        let outlet = Outlet { batch: Batch::new(&Event::new(&inputs)), sink, is_live: false, events: 0 };
+        let outlet = Outlet {
+            batch: Batch::new(&Event::new(&inputs)),
+            sink,
+            path: Default::default(),
+            is_live: false,
+            events: 0,
+        };
         Ok(Reader { inputs, options, outlet, propositions: None, progress: Default::default() })
     }
 
@@ -146,7 +152,7 @@ impl<'a> Reader<'a> {
     pub fn read(&mut self, path: &Path) -> Result<()> {
         let Capture { format, bytes, is_live } = open::open(path, &self.progress)?;
         let (inputs, options, outlet) = (&self.inputs[..], self.options, &mut self.outlet);
-        outlet.is_live = is_live;
+        (outlet.is_live, outlet.path) = (is_live, path.to_owned());
         if matches!(format, Format::Vcd | Format::Binary)
             && !(options.filters.is_empty()
                 && options.text.is_empty()
@@ -162,7 +168,7 @@ impl<'a> Reader<'a> {
             Format::JsonLines => table::read_json_lines(bytes, inputs, options, outlet),
             Format::Propositions => {
                 let readers = self.propositions.take().map_or_else(|| propositions::Readers::new(inputs), Ok)?;
-                self.propositions.insert(readers).read(bytes, options.wants_times, outlet)
+                self.propositions.insert(readers).read(bytes, outlet)
             }
         }
     }
@@ -188,8 +194,8 @@ pub fn read(path: &Path, inputs: &[Input], options: &Options, mut sink: impl FnM
     reader.flush()
 }
 
-/// The signals of a capture. For a table, each has the width that its first rows need, or 0 if those are no numbers.
-pub fn signals(path: &Path) -> Result<Vec<Signal>> {
+/// The signals of a capture. For a table, each has the width that its values need, or 0 if those are no numbers.
+pub fn signals(path: &Path) -> Result<Signals> {
     let Capture { format, bytes, .. } = open::open(path, &Default::default())?;
     match format {
         Format::Vcd => wave::vcd_signals(bytes),
@@ -197,4 +203,5 @@ pub fn signals(path: &Path) -> Result<Vec<Signal>> {
         Format::Table | Format::JsonLines => table::signals(bytes, format == Format::JsonLines),
         Format::Propositions => propositions::signals(bytes),
     }
+    .map(Signals)
 }

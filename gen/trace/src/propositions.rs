@@ -37,13 +37,13 @@ impl Readers {
         Ok(readers)
     }
 
-    pub fn read(&self, mut text: Bytes, wants_times: bool, outlet: &mut Outlet) -> Result<()> {
+    pub fn read(&self, mut text: Bytes, outlet: &mut Outlet) -> Result<()> {
         let (mut line, mut marks) = (Vec::new(), &self.marks[..]);
         while read_line(&mut text, &mut line)? {
             let (row, set) = (outlet.batch.rows, names(&line).filter_map(|name| self.of_name.get(name)).flatten());
             set.chain(std::mem::take(&mut marks)).for_each(|&input| outlet.batch.cells()[input * ROWS + row] = 1);
             outlet.batch.rows += 1;
-            outlet.batch.times.extend(wants_times.then_some(None));
+
             if outlet.batch.rows == ROWS || outlet.is_live {
                 outlet.flush()?;
             }

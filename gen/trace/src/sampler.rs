@@ -13,6 +13,7 @@ pub struct Outlet<'a> {
     pub sink: &'a mut dyn Sink,
     /// Somebody waits for each event, so none may stay behind while the reader waits for more.
     pub is_live: bool,
+    pub path: std::path::PathBuf,
     pub events: u64,
 }
 
@@ -22,6 +23,10 @@ impl Outlet<'_> {
         let goes_on = self.batch.rows == 0 || self.sink.take(&mut self.batch);
         self.batch.clear();
         if goes_on { Ok(()) } else { Err(Error::Stopped) }
+    }
+
+    pub fn warn(&mut self, warning: &str) {
+        self.sink.warn(format!("{}: {warning}", self.path.display()));
     }
 
     /// Call this before a read that may have to wait.
@@ -113,9 +118,9 @@ impl<'a, 'b> Sampler<'a, 'b> {
         })
     }
 
-    /// Whether every step is an event that needs nothing but its values, and so may go straight into the batch.
+    /// Whether every step is an event that needs nothing but its values and its time.
     pub fn is_plain(&self) -> bool {
-        matches!(self.moments, Moments::EveryStep) && self.marks.is_empty() && !self.needs_time()
+        matches!(self.moments, Moments::EveryStep) && self.marks.is_empty()
     }
 
     pub fn sample_every(&mut self, ticks: i128) {
@@ -138,8 +143,9 @@ impl<'a, 'b> Sampler<'a, 'b> {
         let is_first = std::mem::take(&mut self.is_first);
         self.marks.iter().for_each(|&input| event.set(event.whole(input), Some(&[is_first.into()])));
         self.outlet.batch.push(event);
-        if self.wants_times {
-            self.outlet.batch.times.push(exact.map(Time::Exact).or(ticks.map(Time::Ticks)));
+        if let Some(time) = exact.map(Time::Exact).or(ticks.map(Time::Ticks)).filter(|_| self.wants_times) {
+            self.outlet.batch.times.resize(self.outlet.batch.rows - 1, None);
+            self.outlet.batch.times.push(Some(time));
         }
         if self.outlet.batch.rows == ROWS { self.outlet.flush() } else { Ok(()) }
     }

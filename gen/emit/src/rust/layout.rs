@@ -60,17 +60,45 @@ pub fn ram_bytes(circuit: &Circuit, state: State) -> u64 {
     match (state, cells(circuit, state)) {
         (_, Some((width, count))) => word(width).bytes() * count.unwrap_or(1),
         (State::Table(id), _) if circuit[id].kind != TableKind::Direct => {
-            circuit[id].slots() * word(circuit[id].key_width).bytes() + circuit[id].slots() / WAYS
+            (circuit[id].slots() * word(circuit[id].key_width).bytes() + circuit[id].slots() / WAYS)
+                .next_multiple_of(alignment(circuit, state))
         }
         _ => 4 * bitmap_words(circuit.bits(state)),
     }
+}
+
+/// On the 32-bit microcontrollers, nothing is aligned to more than 8 bytes.
+fn alignment(circuit: &Circuit, state: State) -> u64 {
+    match (state, cells(circuit, state)) {
+        (_, Some((width, _))) => word(width).bytes().min(8),
+        (State::Table(id), _) if circuit[id].kind != TableKind::Direct => word(circuit[id].key_width).bytes().min(8),
+        _ => 4,
+    }
+}
+
+/// The size of a `Monitor` on a 32-bit microcontroller, without its witness and with it.
+pub fn monitor_bytes(circuit: &Circuit) -> [u64; 2] {
+    let layout = Layout::new(circuit, &circuit.needed_by(|output| matches!(output.role, Role::Flag(..))));
+    let fields = |in_core: bool| {
+        let states = layout.fields.iter().filter(move |(_, field)| field.1 == in_core);
+        states.map(|(&state, _)| (ram_bytes(circuit, state), alignment(circuit, state)))
+    };
+    let as_in_c = |fields: &mut dyn Iterator<Item = (u64, u64)>| {
+        let (end, alignment) = fields.fold((0u64, 1), |(end, most), (size, alignment)| {
+            (end.next_multiple_of(alignment) + size, alignment.max(most))
+        });
+        (end.next_multiple_of(alignment), alignment)
+    };
+    let record = as_in_c(&mut fields(false));
+    [as_in_c(&mut fields(true)).0, as_in_c(&mut fields(true).chain([record])).0]
 }
 
 impl<'a> Layout<'a> {
     pub fn new(circuit: &'a Circuit, core: &Needed) -> Self {
         let mut names = private_names();
         let mut states: Vec<State> = circuit.all_state().collect();
-        states.sort_by_key(|&state| circuit.label(state).1);
+        // Short instructions reach only the first few dozen bytes of a struct.
+        states.sort_by_key(|&state| (ram_bytes(circuit, state), circuit.label(state).1));
         let field = |state: State| (state, (names.fresh(&private_name(circuit.label(state).0)), core.state(state)));
         Layout { circuit, fields: states.into_iter().map(field).collect() }
     }

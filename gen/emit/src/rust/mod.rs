@@ -11,7 +11,7 @@ mod types;
 use askama::Template;
 use twinwatch_circuit::{Circuit, Flag, Input, Register, Role};
 
-pub use layout::ram_bytes;
+pub use layout::{monitor_bytes, ram_bytes};
 pub use split::generate_split;
 pub use types::Native;
 

@@ -117,8 +117,8 @@ impl Checker<'_> {
         }
         let bound =
             parameters.iter().zip(&types).map(|((name, ..), &ty)| self.bind(name, ty.range(), Some(ty))).collect();
-        let number = self.fixpoints;
-        self.fixpoints += 1;
+        let number = self.spec.fixpoints.len();
+        self.spec.fixpoints.push(name.text.clone());
         let local = Local::Fixpoint { number, parameters: types, bound_at: self.scope.position };
         self.scope.locals.push((name.text.clone(), local));
         operands.push(self.formula(body)?);

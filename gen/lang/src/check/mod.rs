@@ -111,7 +111,6 @@ struct Checker<'a> {
     spec: Spec,
     errors: Vec<Diagnostic>,
     unknown_names: FxHashSet<String>,
-    fixpoints: usize,
     depth: u32,
     /// For each `let`, how deep its definition is when those that it mentions are written out.
     signal_depths: FxHashMap<SignalId, u32>,
@@ -129,7 +128,6 @@ pub fn spec(source: &str, items: &[Item]) -> Result<Spec, Vec<Diagnostic>> {
         spec: Spec::default(),
         errors: Vec::new(),
         unknown_names: FxHashSet::default(),
-        fixpoints: 0,
         depth: 0,
         signal_depths: FxHashMap::default(),
         work: 0,

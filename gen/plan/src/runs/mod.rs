@@ -62,12 +62,7 @@ impl Lowering {
         let over = &OverRuns { formula: self.without_quantifiers(over.formula, Few::Guessed)?, ..over.clone() };
         let formula = if universal { over.formula } else { self.spec.terms.not(over.formula) };
         let classes = if cut.is_single_event() { self.show_classes(&mut shown) } else { Vec::new() };
-        let values = shown.iter().map(|&(signal, ty)| {
-            let value = self.signal(signal);
-            let value = self.convert(value, ty);
-            self.packed(value)
-        });
-        let witness = values.collect::<Vec<Node>>();
+        let witness: Vec<Node> = shown.iter().map(|&(signal, _)| self.packed_signal(signal)).collect();
         let witness = [&[cut.started, self.now], &witness[..]].concat();
         let Property { capacity, length, window, .. } = *property;
         let job = Job { formula, variables: over.variables.len(), cut, capacity, length, window, witness };
@@ -110,13 +105,7 @@ impl Lowering {
 
     /// The signals that a formula reads, in the order of their declaration.
     fn signals_read(&self, formula: TermId) -> Vec<(SignalId, Type)> {
-        let terms = &self.spec.terms;
-        let signals = terms.under(formula).into_iter().filter_map(|term| match terms[term].op {
-            Op::Of(_, signal) => Some(signal),
-            _ => None,
-        });
-        signals
-            .collect::<std::collections::BTreeSet<_>>()
+        crate::probe::signals_read(&self.spec, &[formula])
             .into_iter()
             .map(|signal| (signal, self.spec.signals[signal.0].ty))
             .collect()
@@ -169,6 +158,9 @@ impl Lowering {
             Store::Pool(tuples) => self.pool(job, tuples, pair.as_ref(), span, &mut search)?,
         }
         search.explanation.relation = relation;
+        if self.on_host() {
+            search.explanation.key = store.key().into_iter().map(|part| self.key_part(job, part)).collect();
+        }
         if !job.cut.is_single_event() {
             let automata = &mut search.explanation.automata;
             automata.extend(alone.drawings(&self.spec, "a run with itself"));
@@ -285,6 +277,15 @@ impl Lowering {
             RunWitness { first: words[0], last: words[1], values: shown.iter().zip(&words[2..]).map(reading).collect() }
         };
         (0..job.variables).map(&mut witness).collect()
+    }
+
+    /// An output with what a term was at the first event of the latest run.
+    fn key_part(&mut self, job: &Job, part: TermId) -> Reading<OutputId> {
+        let (value, begins) = (self.current(part), self.b.and(job.cut.step, job.cut.first));
+        let (ty, word) = (self.type_of(value), self.packed(value));
+        let (register, _) = self.b.register("latest_key", self.b.width(word), 0u32, &[]);
+        self.b.drive(register, begins, word);
+        Reading { name: self.spec.show(part, &[]), ty, at: self.detail(register, "the key of the latest run") }
     }
 
     /// Whether this event begins a run that has something to be compared with.

@@ -154,3 +154,17 @@ impl Lowering {
         Ok(Strategy { store: Store::Pool(Tuples { networks, redundancy, useful, ends: casts[1].1 }), ..strategy })
     }
 }
+
+impl Store {
+    /// Terms in which the runs of every bad tuple agree at their first event.
+    pub fn key(&self) -> Vec<TermId> {
+        match self {
+            Store::Tables(clashes) => {
+                let first = clashes.iter().take(1).flat_map(|clash| &clash.key);
+                first.filter(|part| clashes.iter().all(|clash| clash.key.contains(part))).copied().collect()
+            }
+            Store::Tree(levels) => levels[0].inputs.clone(),
+            Store::None | Store::Pool(_) => Vec::new(),
+        }
+    }
+}

@@ -22,7 +22,7 @@ const DIGEST_SEED: u32 = 0x9e37_79b9;
 /// What holds at the events where a pair's automaton is in one state. The state follows from the position alone.
 pub struct Level {
     /// The terms in which two runs must agree to stay together.
-    inputs: Vec<TermId>,
+    pub inputs: Vec<TermId>,
     /// What each must satisfy as well.
     filter: TermId,
     next: Option<usize>,

@@ -20,6 +20,8 @@ pub struct Heading {
     /// The femtoseconds from one row to the next, if the file gives a sample rate.
     pub interval: Option<i128>,
     pub lines: usize,
+    /// Whether the next line starts like a number.
+    pub precedes_numbers: bool,
 }
 
 impl Heading {
@@ -65,6 +67,8 @@ impl Heading {
                 let comment = text.strip_prefix("; ").or(text.strip_prefix('#'));
                 channels = comment.and_then(|comment| heading.note(comment)).unwrap_or(channels);
                 titles += usize::from(comment.is_none());
+                heading.precedes_numbers =
+                    bytes.fill_buf()?.first().is_some_and(|&next| next.is_ascii_digit() || next == b'-');
                 for delimiter in *b",;\t|" {
                     (heading.names, heading.delimiter) =
                         (Record::of_line(comment.map_or(&line[..], str::as_bytes), delimiter)?, delimiter);
@@ -72,11 +76,7 @@ impl Heading {
                     unnamed.zip(&channels).for_each(|(name, channel)| name.clone_from(channel));
                     let (is_perfect, found) = score(&heading);
                     // NumPy puts `#` before the names, but so may anybody before a list of them.
-                    if is_perfect
-                        && (comment.is_none()
-                            || bytes.fill_buf()?.first().is_some_and(|&next| next.is_ascii_digit() || next == b'-')
-                                && !text.starts_with(';'))
-                    {
+                    if is_perfect && (comment.is_none() || heading.precedes_numbers && !text.starts_with(';')) {
                         return heading.with_radix_row(bytes);
                     }
                     let rank = (found, heading.names.len());

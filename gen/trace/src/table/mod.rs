@@ -13,15 +13,13 @@ pub use cell::Radix;
 use heading::Heading;
 use record::Record;
 use rows::Rows;
-use twinwatch_lang::{Input, Type};
+use twinwatch_lang::{Input, MAX_WIDTH, Range, Type};
 
 use crate::batch::ROWS;
+use crate::bind::split_bits;
 use crate::open::{Bytes, read_line};
 use crate::sampler::Outlet;
 use crate::{Options, Result, Signal};
-
-/// How many rows are looked at for the widths of a table's signals.
-const SAMPLE_ROWS: usize = 10_000;
 
 pub fn read_separated(mut bytes: Bytes, inputs: &[Input], options: &Options, outlet: &mut Outlet) -> Result<()> {
     let score = |heading: &Heading| {
@@ -95,42 +93,51 @@ pub fn read_json_lines(mut bytes: Bytes, inputs: &[Input], options: &Options, ou
     rows.sampler.finish()
 }
 
+/// Widens a type so that it holds a cell. A column of text has none.
+fn widen(ty: &mut Option<Type>, cell: &[u8], radix: Option<Radix>) {
+    if let Some(old) = ty.filter(|&old| cell::small(cell, old, radix).is_none()) {
+        let value = cell::number(cell, Type { signed: true, width: MAX_WIDTH }, radix, "").ok();
+        *ty = value.map(|value| old.range().union(&Range::only(value.unwrap_or_default())).smallest_type());
+    }
+}
+
 pub fn signals(mut bytes: Bytes, is_json: bool) -> Result<Vec<Signal>> {
-    let (mut line, mut lines, mut record, mut ranges) =
-        (Vec::new(), 0, Record::default(), BTreeMap::<String, Option<twinwatch_lang::Range>>::new());
-    let mut take = |name: &str, cell: &[u8], radix: Option<Radix>| {
-        let range = ranges.entry(name.to_owned()).or_insert(Some(twinwatch_lang::Range::new(0, 0)));
-        let value =
-            cell::number(cell::bare(cell), Type { signed: true, width: twinwatch_lang::MAX_WIDTH }, radix, name).ok();
-        *range = range
-            .take()
-            .zip(value)
-            .map(|(range, value)| range.union(&twinwatch_lang::Range::only(value.unwrap_or_default())));
-    };
-    let mut heading = Heading::default();
+    let (mut line, mut lines, mut record, mut heading, mut types) =
+        (Vec::new(), 0, Record::default(), Heading::default(), Vec::new());
     if is_json {
-        while let Some(values) = json_line(&mut bytes, &mut line, &mut lines)?.filter(|_| lines < SAMPLE_ROWS) {
-            values.iter().for_each(|(name, value)| take(name, value.as_bytes(), None));
-            heading.names = if heading.names.is_empty() { values.into_keys().collect() } else { heading.names };
+        while let Some(values) = json_line(&mut bytes, &mut line, &mut lines)? {
+            if heading.names.is_empty() {
+                (heading.names, types) = (values.keys().cloned().collect(), vec![Some(Type::BOOL); values.len()]);
+            }
+            let cells = heading.names.iter().map(|name| cell::bare(values.get(name).unwrap_or(&"").as_bytes()));
+            types.iter_mut().zip(cells).for_each(|(ty, cell)| widen(ty, cell, None));
         }
     } else {
         let are_names = |heading: &Heading| {
-            heading.signals().0.len() > 1 && heading.names.iter().any(|name| name.starts_with(char::is_alphabetic))
+            let is_one_name = heading.precedes_numbers && !heading.names.concat().contains([',', ';', '\t', '|']);
+            (heading.signals().0.len() > 1 || is_one_name)
+                && heading.names.iter().any(|name| name.starts_with(char::is_alphabetic))
         };
         heading = Heading::read(&mut bytes, |heading| (are_names(heading), 0))?;
-        let mut parser = Record::parser(heading.delimiter);
-        while lines < SAMPLE_ROWS && record.read(&mut parser, &mut bytes, &mut lines)? {
-            let radix = |name: &str| heading.radices.iter().find(|(own, _)| own == name).map(|&(_, radix)| radix);
-            heading
-                .names
-                .iter()
-                .zip(0..record.cells)
-                .for_each(|(name, column)| take(name, record.cell(column), radix(name)));
+        let radix = |name: &String| heading.radices.iter().find(|(own, _)| own == name).map(|&(_, radix)| radix);
+        let (mut parser, radices): (_, Vec<Option<Radix>>) =
+            (Record::parser(heading.delimiter), heading.names.iter().map(radix).collect());
+        types = vec![Some(Type::BOOL); radices.len()];
+        while record.read(&mut parser, &mut bytes, &mut lines)? {
+            let columns =
+                types.iter_mut().zip(&radices).zip(0..record.cells).filter(|_| !record.cell(0).starts_with(b"#"));
+            columns.for_each(|((ty, &radix), column)| widen(ty, record.cell(column), radix));
         }
     }
     let measured = |signal: Signal| {
-        let ty = ranges.get(&signal.path).cloned().flatten().map(|range| range.smallest_type());
-        Signal { width: Some(ty.map_or(0, |ty| ty.width)), is_signed: ty.is_some_and(|ty| ty.signed), ..signal }
+        let ty: Option<Type> = types[signal.net];
+        // A name such as `data[15:0]` says more than the values that happen to be there.
+        let declared = split_bits(&signal.path, false).1.map_or(0, |[high, low]| high.abs_diff(low).saturating_add(1));
+        Signal {
+            width: Some(ty.map_or(0, |ty| ty.width.max(declared))),
+            is_signed: ty.is_some_and(|ty| ty.signed),
+            ..signal
+        }
     };
     Ok(heading.signals().0.into_iter().map(measured).collect())
 }

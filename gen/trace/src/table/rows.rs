@@ -161,7 +161,8 @@ impl<'s, 'a, 'b> Rows<'s, 'a, 'b> {
             );
             targets[signal.net].replace(target).is_none().then_some(()).filter(|()| is_plain)?;
         }
-        (self.sampler.is_plain() && self.filters.is_empty() && !self.columns.is_empty()).then_some(targets)
+        let is_timed = self.sampler.needs_time() && !matches!(self.timing, Timing::None);
+        (self.sampler.is_plain() && !is_timed && self.filters.is_empty() && !self.columns.is_empty()).then_some(targets)
     }
 
     fn ticks(&mut self, record: &Record) -> std::result::Result<Option<i128>, (&'s Signal, String)> {

@@ -234,8 +234,7 @@ pub fn read(mut bytes: Bytes, inputs: &[Input], options: &Options, outlet: &mut 
         } else {
             body.sampler
                 .outlet
-                .sink
-                .warn(format!("the dump is cut off in line {}; all before that line is used", lines + 1));
+                .warn(&format!("the dump is cut off in line {}; all before that line is used", lines + 1));
         }
     }
     body.sampler.finish()

@@ -1,13 +1,17 @@
 //! What a monitor has found, for people and as JSON.
 
-use std::fmt::{self, Display, Formatter};
+mod text;
+mod values;
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigUint;
 use serde::Serialize;
 use twinwatch_circuit::OutputId;
 use twinwatch_lang::{Body, Cut, Property};
-use twinwatch_plan::{Reading, Readout, Reason, counted};
+use twinwatch_plan::{Readout, Reason};
 use twinwatch_sim::Simulator;
+
+pub use text::Captures;
+pub use values::Values;
 
 use crate::Status;
 use crate::source::Source;
@@ -34,88 +38,41 @@ impl Outputs for Simulator<'_> {
 pub struct Report {
     events: u64,
     properties: Vec<Finding>,
-    /// Each capture, with the number of its first event.
     #[serde(skip)]
-    files: Vec<(String, u64)>,
+    captures: Captures,
 }
 
-#[derive(Serialize)]
-struct Finding {
-    name: String,
-    verdict: &'static str,
-    event: Option<u64>,
-    incomplete: Option<&'static str>,
-    incomplete_at: Option<u64>,
-    witness: Vec<Run>,
+#[derive(Clone, Serialize)]
+pub struct Finding {
+    pub name: String,
+    pub verdict: &'static str,
+    pub event: Option<u64>,
+    pub incomplete: Option<&'static str>,
+    pub incomplete_at: Option<u64>,
+    pub witness: Vec<Run>,
     /// What the deciding instance of an automaton's state stood for.
     #[serde(skip_serializing_if = "Option::is_none")]
-    obligation: Option<String>,
+    pub obligation: Option<String>,
     /// The signals in which the two runs differ although the model cannot tell them apart.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    indistinguishable: Vec<String>,
+    pub indistinguishable: Vec<String>,
     /// The event from which no verdict is possible.
-    ended_at: Option<u64>,
+    pub ended_at: Option<u64>,
     #[serde(skip)]
-    origins: Vec<(String, Vec<String>)>,
-    runs: Option<u64>,
-    open_run: Option<bool>,
-    premise_met: Option<bool>,
+    pub origins: Vec<(String, Vec<String>)>,
+    pub runs: Option<u64>,
+    pub open_run: Option<bool>,
+    pub premise_met: Option<bool>,
     #[serde(skip)]
-    advice: Option<String>,
+    pub advice: Option<String>,
 }
 
-#[derive(Serialize)]
-struct Run {
-    first: u64,
-    last: u64,
+#[derive(Clone, Serialize)]
+pub struct Run {
+    pub first: u64,
+    pub last: u64,
     #[serde(skip_serializing_if = "Values::is_empty")]
-    values: Values,
-}
-
-/// Names, each with its value unless that is unknown.
-#[derive(Default)]
-struct Values(Vec<(String, Option<BigInt>)>);
-
-impl Values {
-    fn read(readings: &[Reading<OutputId>], outputs: &impl Outputs) -> Values {
-        let value = |Reading { name, ty, at }: &Reading<OutputId>| {
-            let bits = outputs.output(*at).filter(|bits| !bits.bit(ty.width.into()));
-            (name.clone(), bits.map(|bits| ty.wrap(&bits.into())))
-        };
-        Values(readings.iter().map(value).collect())
-    }
-
-    fn get(&self, name: &str) -> Option<&BigInt> {
-        self.0.iter().find(|(own, _)| own == name)?.1.as_ref()
-    }
-
-    fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
-
-impl Serialize for Values {
-    /// A value that a JSON reader could round is a string.
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let json = |value: &BigInt| {
-            i64::try_from(value)
-                .ok()
-                .filter(|_| value.bits() <= 53)
-                .map_or(serde_json::Value::from(value.to_string()), Into::into)
-        };
-        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value.as_ref().map(json))))
-    }
-}
-
-impl Display for Values {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let shown = self.0.iter().map(|(name, value)| match value {
-            Some(value) if value.bits() > 8 && *value > BigInt::ZERO => format!("{name} = {value} ({value:#x})"),
-            Some(value) => format!("{name} = {value}"),
-            None => format!("{name} = unknown"),
-        });
-        f.write_str(&shown.collect::<Vec<_>>().join(", "))
-    }
+    pub values: Values,
 }
 
 /// What to do about an incomplete property.
@@ -152,7 +109,11 @@ fn indistinguishable(classes: &[(String, Vec<String>)], witness: &mut [Run]) -> 
 }
 
 impl Finding {
-    fn new(source: &Source, outputs: &impl Outputs, index: usize) -> Finding {
+    pub fn is_violated(&self) -> bool {
+        self.verdict == "violated"
+    }
+
+    pub fn new(source: &Source, outputs: &impl Outputs, index: usize) -> Finding {
         let (property, Readout { event, reason, runs, instance, coverage }) =
             (&source.spec.properties[index], &source.plan.properties[index].readout);
         let told = |output: OutputId| outputs.output(output).map(|bits| bits.iter_u64_digits().next().unwrap_or(0));
@@ -223,80 +184,17 @@ impl Report {
         Report {
             events,
             properties: (0..source.spec.properties.len()).map(|index| Finding::new(source, outputs, index)).collect(),
-            files,
+            captures: Captures { are_several: files.len() > 1, files },
         }
-    }
-
-    pub fn status(&self) -> Status {
-        if self.properties.iter().any(|finding| finding.verdict == "violated") {
-            Status::Violation
-        } else if self.properties.iter().any(|finding| finding.incomplete.is_some()) {
-            Status::Incomplete
-        } else {
-            Status::Fine
-        }
-    }
-
-    /// Where an event is, if there are several captures.
-    fn origin(&self, event: u64) -> String {
-        let file = self.files.iter().rfind(|&&(_, first)| first <= event).filter(|_| self.files.len() > 1);
-        file.map_or(String::new(), |(name, first)| format!(" ({name}, event {})", event - first))
-    }
-
-    fn finding(&self, f: &mut Formatter, finding: &Finding) -> fmt::Result {
-        let at = |event: Option<u64>| {
-            event.map_or(String::new(), |event| format!(" at event {event}{}", self.origin(event)))
-        };
-        writeln!(f, "{}: {}{}", finding.name, finding.verdict, at(finding.event))?;
-        if let (Some(obligation), [held]) = (&finding.obligation, &finding.witness[..]) {
-            let sources = finding.origins.iter().filter(|(name, _)| held.values.get(name).is_some());
-            let sources: Vec<String> = sources.map(|(_, values)| format!("`{}`", values.join("` or `"))).collect();
-            let from = if sources.is_empty() { String::new() } else { format!(" from {}", sources.join(" and ")) };
-            writeln!(f, "  {}, taken{from}{}", held.values, at(Some(held.first)))?;
-            writeln!(f, "  still open{}: {obligation}", at(Some(held.last)))?;
-        }
-        for (index, run) in finding.witness.iter().enumerate().filter(|_| finding.obligation.is_none()) {
-            let events = if run.first == run.last {
-                format!("event {}", run.first)
-            } else {
-                format!("events {}-{}", run.first, run.last)
-            };
-            let values = if run.values.is_empty() { String::new() } else { format!(": {}", run.values) };
-            match index.checked_sub(1) {
-                Some(before) if finding.witness[before].first == run.first => writeln!(f, "  and the same run again")?,
-                _ => writeln!(f, "  run at {events}{}{values}", self.origin(run.first))?,
-            }
-        }
-        for signal in &finding.indistinguishable {
-            let values: Vec<String> = finding
-                .witness
-                .iter()
-                .filter_map(|run| Some(format!("{signal} = {}", run.values.get(signal)?)))
-                .collect();
-            writeln!(f, "  the model cannot tell {}", values.join(" from "))?;
-        }
-        if finding.ended_at.is_some() {
-            writeln!(f, "  ended{}: no verdict is possible any more", at(finding.ended_at))?;
-        }
-        if let (Some(reason), Some(advice)) = (finding.incomplete, &finding.advice) {
-            writeln!(f, "  incomplete ({reason}){}: {advice}", at(finding.incomplete_at))?;
-        }
-        if let Some(runs) = finding.runs {
-            let open = if finding.open_run == Some(true) { ", the last still open" } else { "" };
-            let vacuous = if finding.premise_met == Some(false) && finding.event.is_none() {
-                "; no two runs met the premise"
-            } else {
-                ""
-            };
-            writeln!(f, "  {} seen{open}{vacuous}", counted(runs, "run"))?;
-        }
-        Ok(())
     }
 }
 
-impl Display for Report {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        self.properties.iter().try_for_each(|finding| self.finding(f, finding))?;
-        writeln!(f, "{}", counted(self.events, "event"))
+pub fn status<'a>(mut findings: impl Iterator<Item = &'a Finding> + Clone) -> Status {
+    if findings.clone().any(Finding::is_violated) {
+        Status::Violation
+    } else if findings.any(|finding| finding.incomplete.is_some()) {
+        Status::Incomplete
+    } else {
+        Status::Fine
     }
 }

@@ -1,0 +1,37 @@
+//! `twinwatch doctor`.
+
+use anyhow::Result;
+use serde_json::json;
+use twinwatch_cosim::Target;
+use twinwatch_fpga::tools::{self, Tool};
+
+use crate::{Output, Status};
+
+/// Each thing that needs other programs, with those that this machine lacks and how to get them.
+fn examine() -> Vec<(String, Vec<String>)> {
+    let lacking = |needed: &[Tool]| needed.iter().filter_map(|tool| Some(tool.find().err()?.to_string())).collect();
+    let fpga = [
+        ("synth for Xilinx", &[tools::YOSYS][..]),
+        ("synth and build for iCE40", &[tools::YOSYS, tools::NEXTPNR_ICE40, tools::ICEPACK]),
+        ("synth and build for ECP5", &[tools::YOSYS, tools::NEXTPNR_ECP5, tools::ECPPACK]),
+        ("prove", &[tools::YOSYS, tools::ABC]),
+        ("flash for FPGA boards", &[tools::LOADER]),
+    ];
+    let cosim = Target::ALL.map(|target| (format!("cosim --on {}", target.name()), Vec::from_iter(target.missing())));
+    cosim.into_iter().chain(fpga.map(|(job, needed)| (job.to_owned(), lacking(needed)))).collect()
+}
+
+pub fn doctor() -> Result<Output> {
+    let (jobs, mut text) =
+        (examine(), "ready    check, run, gen, minimize and new, which need no other program\n".to_owned());
+    for (job, missing) in &jobs {
+        text += &format!("{:8} {job}\n", if missing.is_empty() { "ready" } else { "MISSING" });
+        text.extend(missing.iter().map(|cure| format!("           {cure}\n")));
+    }
+    let status = if jobs.iter().all(|(_, missing)| missing.is_empty()) { Status::Fine } else { Status::BadInput };
+    let jobs: Vec<_> = jobs
+        .iter()
+        .map(|(job, missing)| json!({ "job": job, "ready": missing.is_empty(), "missing": missing }))
+        .collect();
+    Ok(Output { text, json: json!({ "jobs": jobs }), status })
+}
