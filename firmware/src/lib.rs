@@ -13,12 +13,13 @@ pub const LINK_SOURCE: &str = include_str!("link.rs");
 
 /// The files of [`store`] as text: each module's name, the type that it exports, and its source.
 #[cfg(feature = "sources")]
-pub const STORE_SOURCES: [(&str, &str, &str); 6] = [
+pub const STORE_SOURCES: [(&str, &str, &str); 7] = [
     ("answer", "Answer", include_str!("store/answer.rs")),
     ("cells", "Cells", include_str!("store/cells.rs")),
     ("direct", "Direct", include_str!("store/direct.rs")),
     ("hashed", "Hashed", include_str!("store/hashed.rs")),
     ("pool", "Pool", include_str!("store/pool.rs")),
+    ("small", "Small", include_str!("store/small.rs")),
     ("wide", "Wide", include_str!("store/wide.rs")),
 ];
 

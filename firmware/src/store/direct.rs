@@ -14,7 +14,8 @@ impl<const WORDS: usize> Direct<WORDS> {
     #[inline(always)]
     pub fn access(&mut self, look: bool, insert: bool, key: usize) -> Answer {
         let Some(word) = self.0.get_mut(key / 32).filter(|_| look) else { return Answer::NONE };
-        let bit = 1 << (key % 32);
+        // A rotation needs no mask on its count.
+        let bit = 1u32.rotate_right(key as u32);
         let found = *word & bit != 0;
         if insert && !found {
             *word |= bit;

@@ -6,22 +6,10 @@ const WAYS: usize = 4;
 
 /// A set of wide keys, in two banks of four-way buckets. A key has one bucket in each, and goes to the emptier.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub struct Hashed<Key, const BUCKETS: usize> {
-    keys: [[[Key; WAYS]; BUCKETS]; 2],
     fills: [[u8; BUCKETS]; 2],
-}
-
-struct Bucket<'a, Key> {
-    keys: &'a mut [Key; WAYS],
-    fill: &'a mut u8,
-    first_slot: usize,
-}
-
-impl<Key: PartialEq> Bucket<'_, Key> {
-    #[inline(always)]
-    fn find(&self, key: &Key) -> Option<usize> {
-        self.keys.iter().take((*self.fill).into()).position(|stored| stored == key).map(|way| self.first_slot + way)
-    }
+    keys: [[[Key; WAYS]; BUCKETS]; 2],
 }
 
 impl<Key: Copy + PartialEq, const BUCKETS: usize> Hashed<Key, BUCKETS> {
@@ -38,25 +26,37 @@ impl<Key: Copy + PartialEq, const BUCKETS: usize> Hashed<Key, BUCKETS> {
             return Answer::NONE;
         }
         let (first, second) = (first % BUCKETS, second % BUCKETS);
-        let ([first_keys, second_keys], [first_fills, second_fills]) = (&mut self.keys, &mut self.fills);
-        let first = Bucket { keys: &mut first_keys[first], fill: &mut first_fills[first], first_slot: first * WAYS };
-        let second = Bucket {
-            keys: &mut second_keys[second],
-            fill: &mut second_fills[second],
-            first_slot: (BUCKETS + second) * WAYS,
-        };
-        if let Some(slot) = first.find(&key).or_else(|| second.find(&key)) {
+        if let Some(slot) = self.find(0, first, &key).or_else(|| self.find(1, second, &key)) {
             return Answer { found: true, slot, ..Answer::NONE };
         }
-        let emptier = if second.fill < first.fill { second } else { first };
-        let fill = usize::from(*emptier.fill);
-        match emptier.keys.get_mut(fill) {
-            Some(vacant) if insert => {
-                (*vacant, *emptier.fill) = (key, fill as u8 + 1);
-                Answer { placed: true, slot: emptier.first_slot + fill, ..Answer::NONE }
-            }
-            _ => Answer { refused: insert, ..Answer::NONE },
+        match insert {
+            true if self.fills[1][second] < self.fills[0][first] => self.place(1, second, key),
+            true => self.place(0, first, key),
+            false => Answer::NONE,
         }
+    }
+
+    #[inline(always)]
+    fn find(&self, bank: usize, bucket: usize, key: &Key) -> Option<usize> {
+        // With a fixed bound the compiler unrolls this loop.
+        for way in 0..WAYS {
+            if way >= self.fills[bank][bucket].into() {
+                break;
+            } else if self.keys[bank][bucket][way] == *key {
+                return Some((bank * BUCKETS + bucket) * WAYS + way);
+            }
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn place(&mut self, bank: usize, bucket: usize, key: Key) -> Answer {
+        let way = usize::from(self.fills[bank][bucket]);
+        let Some(vacant) = self.keys[bank][bucket].get_mut(way) else {
+            return Answer { refused: true, ..Answer::NONE };
+        };
+        (*vacant, self.fills[bank][bucket]) = (key, way as u8 + 1);
+        Answer { placed: true, slot: (bank * BUCKETS + bucket) * WAYS + way, ..Answer::NONE }
     }
 
     /// Forgets every key.

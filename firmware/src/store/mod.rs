@@ -5,6 +5,7 @@ mod cells;
 mod direct;
 mod hashed;
 mod pool;
+mod small;
 mod wide;
 
 pub use answer::Answer;
@@ -12,4 +13,5 @@ pub use cells::Cells;
 pub use direct::Direct;
 pub use hashed::Hashed;
 pub use pool::Pool;
+pub use small::Small;
 pub use wide::Wide;

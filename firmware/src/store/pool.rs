@@ -13,7 +13,20 @@ impl<const SLOTS: usize, const WORDS: usize> Pool<SLOTS, WORDS> {
     /// The slots in use, lowest first.
     #[inline(always)]
     pub fn live(&self) -> impl Iterator<Item = usize> + '_ {
-        self.0.iter().enumerate().flat_map(|(index, &word)| ones(word, index * 32))
+        let (mut index, mut rest, mut slot) = (0, self.0.first().copied().unwrap_or(0), 0);
+        // It shifts, since a Cortex-M0 cannot count zeros. Slots are taken from below, so few shifts are wasted.
+        core::iter::from_fn(move || {
+            while rest & 1 == 0 {
+                (rest, slot) = if rest == 0 {
+                    index += 1;
+                    (*self.0.get(index)?, index * 32)
+                } else {
+                    (rest >> 1, slot + 1)
+                };
+            }
+            rest -= 1;
+            Some(slot)
+        })
     }
 
     /// Gives a slot back.
@@ -73,12 +86,4 @@ impl<const SLOTS: usize, const WORDS: usize> Forks<SLOTS, WORDS> {
     pub fn pairs(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
         self.parents.live().zip(self.children.live())
     }
-}
-
-/// The positions of the ones in `word`, counted from `first`. It shifts, since a Cortex-M0 cannot count zeros.
-#[inline(always)]
-fn ones(word: u32, first: usize) -> impl Iterator<Item = usize> {
-    let shifted = core::iter::successors(Some(word), |rest| Some(rest >> 1));
-    let positions = shifted.take_while(|&rest| rest != 0).enumerate();
-    positions.filter(|(_, rest)| rest & 1 != 0).map(move |(position, _)| first + position)
 }

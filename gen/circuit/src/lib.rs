@@ -6,6 +6,7 @@
 
 mod builder;
 mod excerpt;
+mod idle;
 mod naming;
 mod op;
 mod print;

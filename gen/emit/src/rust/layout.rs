@@ -13,6 +13,9 @@ use crate::names::{Names, legal};
 /// Private names are cut to this length, so that every statement fits on a line.
 const LONGEST_NAME: usize = 36;
 
+/// A direct table with keys of at most this many bits has a byte for each.
+const WIDEST_SMALL_KEY: u32 = 8;
+
 /// A private name in snake case. If it is too long it loses its middle, since both ends tell names apart.
 pub fn private_name(wish: &str) -> String {
     let name = legal(&wish.to_lowercase().replace('_', " "));
@@ -63,6 +66,8 @@ pub fn ram_bytes(circuit: &Circuit, state: State) -> u64 {
             (circuit[id].slots() * word(circuit[id].key_width).bytes() + circuit[id].slots() / WAYS)
                 .next_multiple_of(alignment(circuit, state))
         }
+
+        (State::Table(id), _) if circuit[id].key_width <= WIDEST_SMALL_KEY => circuit[id].slots(),
         _ => 4 * bitmap_words(circuit.bits(state)),
     }
 }
@@ -72,6 +77,8 @@ fn alignment(circuit: &Circuit, state: State) -> u64 {
     match (state, cells(circuit, state)) {
         (_, Some((width, _))) => word(width).bytes().min(8),
         (State::Table(id), _) if circuit[id].kind != TableKind::Direct => word(circuit[id].key_width).bytes().min(8),
+
+        (State::Table(id), _) if circuit[id].key_width <= WIDEST_SMALL_KEY => 1,
         _ => 4,
     }
 }
@@ -141,6 +148,9 @@ impl<'a> Layout<'a> {
                     format!("store::Hashed<{}, {buckets}>", key.inner()),
                     format!("store::Hashed::new({})", step.literal(&BigUint::ZERO, key).text),
                 )
+            }
+            (State::Table(id), _) if circuit[id].key_width <= WIDEST_SMALL_KEY => {
+                (format!("store::Small<{}>", circuit[id].slots()), "store::Small::EMPTY".to_owned())
             }
             (State::Table(_), _) => {
                 (format!("store::Direct<{}>", bitmap_words(circuit.bits(state))), "store::Direct::EMPTY".to_owned())

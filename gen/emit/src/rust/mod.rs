@@ -167,7 +167,7 @@ fn library(circuit: &Circuit, name: Option<&str>) -> String {
 /// The files of a crate with these sources, each a path and a text, and with the stores that they use.
 pub fn package(name: &str, signature: &str, mut sources: Vec<(String, String)>) -> Vec<File> {
     let uses = |ty: &str| sources.iter().any(|(_, text)| text.contains(&format!("store::{ty}")));
-    let has_answers = ["Direct", "Hashed", "Pool"].into_iter().any(uses);
+    let has_answers = ["Direct", "Hashed", "Pool", "Small"].into_iter().any(uses);
     let stores: Vec<_> = twinwatch_firmware::STORE_SOURCES
         .into_iter()
         .filter(|(_, ty, _)| uses(ty) || *ty == "Answer" && has_answers)

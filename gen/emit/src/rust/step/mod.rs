@@ -316,6 +316,7 @@ impl<'a> Step<'a> {
             if self.owners[node.0] == Some(section)
                 && self.circuit[node].axes.is_empty()
                 && self.is_core(node) == in_core
+                && !self.values.contains_key(&node)
             {
                 self.prepare(node);
             }
@@ -350,9 +351,12 @@ impl<'a> Step<'a> {
                 .map(|&output| format!("!{}", self.layout.path(State::Register(circuit[output].register))));
             let undecided = settled.collect::<Vec<_>>().join(" && ");
             self.block(&if undecided.is_empty() { undecided } else { format!("if {undecided}") }, |step| {
-                step.compute(SectionId(id), true);
-                step.witness_block(SectionId(id), true);
-                step.commit(&step.states(SectionId(id), true));
+                let gate = step.gate(SectionId(id));
+                step.when(&gate, |step| {
+                    step.compute(SectionId(id), true);
+                    step.witness_block(SectionId(id), true);
+                    step.commit(&step.states(SectionId(id), true));
+                });
             });
         }
         self.lines.gap();
@@ -360,6 +364,26 @@ impl<'a> Step<'a> {
         self.commit(&self.states(SectionId::SHARED, true));
         self.lines.push(result);
         std::mem::replace(&mut self.lines, Lines::at(2))
+    }
+
+    /// Whether a section has anything to do at this event, as far as that can be told without its stores.
+    fn gate(&mut self, section: SectionId) -> Expression {
+        let (circuit, always) = (self.circuit, Expression::primary("true", Native::Bool));
+        let Some(parts) = circuit.gate(section, |node| self.is_core(node)) else { return always };
+        circuit
+            .cone(&parts, |node| self.owners[node.0] == Some(section))
+            .into_iter()
+            .for_each(|node| self.prepare(node));
+        let parts: Vec<Expression> = parts
+            .into_iter()
+            .map(|part| {
+                let value = self.value(part);
+                let value = if value.is_simple() { value } else { self.bind(&self.wish(part), &value) };
+                self.values.insert(part, value.clone());
+                value
+            })
+            .collect();
+        parts.into_iter().reduce(|a, b| self.infix(a, "||", b)).unwrap_or(always)
     }
 
     fn witness_block(&mut self, section: SectionId, computes: bool) {

@@ -1,0 +1,120 @@
+//! The events at which a section has nothing to do, such as those that its property does not see.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use crate::*;
+
+/// A gate is worth testing only if it has few parts, and only so many are tried.
+const MOST_PARTS: usize = 3;
+const MOST_TRIED: usize = 24;
+
+/// Bits of which one must be set for a node to leave its resting value, besides the one that is assumed to be clear.
+type Wakers = Option<BTreeSet<Node>>;
+
+struct Search<'a> {
+    circuit: &'a Circuit,
+    is_cheap: &'a [bool],
+    assumed: Node,
+    known: FxHashMap<(Node, bool), Wakers>,
+}
+
+fn both(a: Wakers, b: Wakers) -> Wakers {
+    Some(&a? | &b?).filter(|parts| parts.len() < MOST_PARTS)
+}
+
+fn either(a: Wakers, b: Wakers) -> Wakers {
+    a.into_iter().chain(b).min_by_key(BTreeSet::len)
+}
+
+impl Search<'_> {
+    /// What can keep the bit `node` from being `resting`.
+    fn wakers(&mut self, node: Node, resting: bool) -> Wakers {
+        if let Some(known) = self.known.get(&(node, resting)) {
+            return known.clone();
+        }
+        let Operation { op, args, .. } = &self.circuit[node];
+        let found = match (op, resting) {
+            (_, false) if node == self.assumed => Some(BTreeSet::new()),
+            (Op::Const(value), _) => (value.bit(0) == resting).then(BTreeSet::new),
+            (Op::Live(_), true) => Some(BTreeSet::new()),
+            (Op::Not, _) => self.wakers(args[0], !resting),
+            (Op::And, false) | (Op::Or, true) => either(self.wakers(args[0], resting), self.wakers(args[1], resting)),
+            (Op::And, true) | (Op::Or, false) => both(self.wakers(args[0], resting), self.wakers(args[1], resting)),
+            (Op::Mux, _) => {
+                both(either(self.wakers(args[0], false), self.wakers(args[1], resting)), self.wakers(args[2], resting))
+            }
+            (Op::Any(_), false) => either(self.wakers(args[0], false), self.wakers(args[1], false)),
+            (Op::Port(Port::Found | Port::Refused, request), false) => {
+                let access = &self.circuit[args[0]];
+                self.wakers(access.args[if matches!(access.op, Op::Allocate(_)) { 1 + request } else { 0 }], false)
+            }
+            _ => None,
+        };
+        let found = either(found, (self.is_cheap[node.0] && !resting).then(|| BTreeSet::from([node])));
+        self.known.insert((node, resting), found.clone());
+        found
+    }
+}
+
+impl Circuit {
+    /// The bits that say whether a section's state changes, each with the value at which it does not.
+    fn triggers(&self, section: SectionId) -> Vec<(Node, bool)> {
+        let lookups =
+            self.nodes.iter().filter(|node| matches!(node.op, Op::Lookup(table) if self[table].section == section));
+        let own = |state: State| match state {
+            State::Register(id) => vec![(self[id].enable, false)],
+            State::Memory(id) => vec![(self[id].write, false)],
+            State::Table(id) => vec![(self[id].clear, false)],
+            State::Archive(id) => vec![(self[id].clear, false), (self[id].clear, true)],
+            State::Pool(id) => {
+                self[self[id].allocate].args.iter().enumerate().map(|(index, &bit)| (bit, index == 0)).collect()
+            }
+        };
+        lookups
+            .map(|lookup| (lookup.args[0], false))
+            .chain(self.all_state().filter(|&state| self.label(state).1 == section).flat_map(own))
+            .collect()
+    }
+
+    /// A few bits that need no store, and that `may_use` allows. Unless one is set, no state of the section changes.
+    pub fn gate(&self, section: SectionId, may_use: impl Fn(Node) -> bool) -> Option<Vec<Node>> {
+        let mut is_plain = Vec::new();
+        for Operation { op, args, axes, .. } in &self.nodes {
+            let reads_store = matches!(
+                op,
+                Op::Lookup(_)
+                    | Op::Allocate(_)
+                    | Op::Compare(_)
+                    | Op::Read(..)
+                    | Op::Any(_)
+                    | Op::First(_)
+                    | Op::Count(_)
+            );
+            is_plain.push(!reads_store && axes.is_empty() && args.iter().all(|arg| is_plain[arg.0]));
+        }
+        let is_cheap =
+            |node: Node| is_plain[node.0] && self[node].width == 1 && self.constant(node).is_none() && may_use(node);
+        let (is_cheap, triggers): (Vec<bool>, _) = (self.all_nodes().map(is_cheap).collect(), self.triggers(section));
+        let cone =
+            self.cone(&triggers.iter().map(|&(bit, _)| bit).collect::<Vec<Node>>(), |node| self[node].width == 1);
+        let search =
+            |assumed: Node| Search { circuit: self, is_cheap: &is_cheap, assumed, known: FxHashMap::default() };
+        let gate = |assumed: Node| {
+            let mut first = search(assumed);
+            let mut parts = triggers
+                .iter()
+                .try_fold(BTreeSet::new(), |parts, &(bit, resting)| both(Some(parts), first.wakers(bit, resting)))?;
+            let is_needed = parts.iter().all(|&part| search(part).wakers(assumed, false) != Some(BTreeSet::new()));
+            parts.extend(is_needed.then_some(assumed));
+            Some(Vec::from_iter(parts))
+        };
+        // Of two gates the later is the narrower.
+        cone.into_iter()
+            .filter(|node| is_cheap[node.0])
+            .take(MOST_TRIED)
+            .filter_map(gate)
+            .min_by_key(|parts| (parts.len(), std::cmp::Reverse(parts.last().copied())))
+    }
+}

@@ -1,0 +1,116 @@
+//! Waveforms.
+
+use super::*;
+
+const WAVE: &str = "$timescale 1ns $end $scope module top $end $var wire 1 ! clk $end $var wire 2 \" d [1:0] $end $upscope $end $enddefinitions $end\n";
+
+#[test]
+fn a_clock_samples_what_held_just_before_its_edge() {
+    let wave = format!("{WAVE}#0\n1!\nb11 \"\n#5\n0!\nb01 \"\n#10\n1!\nb10 \"\n#15\n0!\n#2000\n1!\nb11 \"\n");
+    let spec =
+        "input d: u2; input t: u8 from time(us); property t: initially (d == 1 && t == 0 && next (d == 2 && t == 2));";
+    let report = Desk::new().with("s.tw", spec).with("t.vcd", wave).run("run s.tw t.vcd --json").exits(0).json();
+    assert_eq!((report["events"].as_u64(), report["properties"][0]["verdict"].as_str()), (Some(2), Some("satisfied")));
+}
+
+#[test]
+fn a_damaged_waveform_is_an_error() {
+    for body in ["#0\nb1q \"\n", "#0\n0!\n#9\n1!\n#5\n0!\n#7\n1!\n"] {
+        Desk::new()
+            .with("s.tw", "input d: u2; property t: always d == 0;")
+            .with("t.vcd", format!("{WAVE}{body}"))
+            .run("run s.tw t.vcd")
+            .exits(2)
+            .says("t.vcd");
+    }
+}
+
+#[test]
+fn waveforms_of_other_simulators_give_their_checksums() {
+    let Some(folder) = shared("captures/waves") else { return };
+    let expected: Vec<serde_json::Value> =
+        serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
+    for wave in expected {
+        let (signal, width, last) = (&wave["signal"], &wave["width"], wave["events"].as_u64().unwrap() - 1);
+        let spec = format!(
+            "input s: u{width} from {signal}; reg checksum: u32 next if known(s) then (checksum * 31 + s) as u32 else checksum;
+             property t: next[{last}] checksum == {};",
+            wave["checksum"]
+        );
+        let (desk, file) = (Desk::new().with("s.tw", spec), folder.join(wave["file"].as_str().unwrap()));
+        let sampling = wave["clock"].as_str().map_or(["--sample", "1"], |clock| ["--clock", clock]);
+        let report = desk
+            .run_with(&[&["run", "s.tw", file.to_str().unwrap(), "--json"][..], &sampling].concat())
+            .exits(0)
+            .json();
+        assert_eq!(
+            (&report["events"], report["properties"][0]["verdict"].as_str()),
+            (&wave["events"], Some("satisfied")),
+            "{wave}"
+        );
+    }
+}
+
+#[test]
+fn signals_are_found_however_they_are_declared() {
+    let wave = "$var wire 1 ! clk $end $var wire 1 a v [0] $end $var wire 1 b v [1] $end $scope module m $end $var wire 1 ! clk $end
+        $var wire 4 c \\odd.name! [3:0] $end $var reg 4 d mem[2] [3:0] $end $var reg 4 e mem[3] [3:0] $end $var real 64 f volts $end $upscope $end $enddefinitions $end
+        #0 $dumpvars 0! 1a Ub bz1 c b10 d b11 e r1.5 f $end #1 1! #2 0! Hb bL101 c $comment b0 d $end #3 1!\n";
+    let inputs = "input v: u2; input odd: u4 from \"odd.name!\"; input cell: u4 from \"mem[3]\";";
+    assert_eq!(events_of(wave, inputs, &Options::default()), ["x x 3", "3 5 3"]);
+    assert_eq!(events_of(wave, inputs, &Options { edge: Edge::Falling, ..Options::default() }), ["x x 3"]);
+    let desk = Desk::new().with("t.vcd", wave);
+    for (input, message) in [("volts: u8", "real numbers"), ("v: bool", "have 2 bits")] {
+        desk.put("s.tw", format!("input {input}; property t: always true;"));
+        desk.run("run s.tw t.vcd").exits(2).says(message);
+    }
+}
+
+#[test]
+fn a_dump_that_is_cut_off_keeps_what_is_whole() {
+    let (whole, desk) = (std::fs::read(root().join("examples/ibex_leaky.vcd")).unwrap(), Desk::new());
+    let (inputs, path) = ("input start, done: bool; input op: u2; input a: u32;", desk.path("t.vcd"));
+    let all = events(&root().join("examples/ibex_leaky.vcd"), inputs, &Options::default());
+    for end in whole.len() * 3 / 4..whole.len() * 3 / 4 + 120 {
+        desk.put("t.vcd", &whole[..end]);
+        let some = events(&path, inputs, &Options::default());
+        assert!(some.len() > all.len() / 2 && all.starts_with(&some), "{end}");
+    }
+    let in_a_vector = whole.windows(4).rposition(|bytes| bytes == b"\nb01").unwrap() + 4;
+    desk.put("t.vcd", &whole[..in_a_vector]);
+    desk.run_with(&["run", root().join("examples/latency.tw").to_str().unwrap(), "t.vcd"])
+        .exits(1)
+        .says("t.vcd: the dump is cut off in line");
+}
+
+#[test]
+fn a_waveform_may_be_packed_and_piped() {
+    let (spec, vcd) =
+        (root().join("examples/constant_time.tw"), std::fs::read(root().join("examples/ibex_leaky.vcd")).unwrap());
+    let desk = Desk::new().with("t.vcd", &vcd).with("relevé d'été.vcd.gz", gzipped(&vcd));
+    desk.tool("vcd2fst", &["t.vcd", "t.fst"]).exits(0);
+    desk.put("t.fst.gz", gzipped(&std::fs::read(desk.path("t.fst")).unwrap()));
+    let expected = desk.run_with(&["run", spec.to_str().unwrap(), "t.vcd"]).exits(1).stdout;
+    for name in ["t.vcd", "relevé d'été.vcd.gz", "t.fst", "t.fst.gz"] {
+        assert_eq!(desk.run_with(&["run", spec.to_str().unwrap(), name]).stdout, expected, "{name}");
+        let piped =
+            Outcome::of(command().arg("run").arg(&spec).arg("-").write_stdin(std::fs::read(desk.path(name)).unwrap()));
+        assert_eq!(piped.stdout, expected, "{name}");
+    }
+}
+
+#[test]
+fn ghdl_s_own_format_is_read() {
+    let design = "library ieee; use ieee.std_logic_1164.all; use ieee.numeric_std.all;
+        entity top is end; architecture a of top is signal clk: std_logic := '0'; signal count: unsigned(3 downto 0);
+        begin clk <= not clk after 5 ns; count <= x\"3\" after 12 ns, x\"9\" after 22 ns; end;";
+    let desk = Desk::new().with("top.vhd", design);
+    desk.tool("ghdl", &["-c", "top.vhd", "-r", "top", "--stop-time=30ns", "--wave=t.ghw", "--vcd=t.vcd"]).exits(0);
+    for name in ["t.ghw", "t.vcd"] {
+        assert_eq!(
+            events(&desk.path(name), "input count: u4; input t: u8 from time(ns);", &Options::default()),
+            ["x 5", "3 15", "9 25"],
+            "{name}"
+        );
+    }
+}

@@ -1,0 +1,123 @@
+//! What helps somebody to start: templates, the doctor, completions, colours, and the library for build scripts.
+
+use crate::support::*;
+
+/// Each template, with a table whose last event violates it.
+const TEMPLATES: [(&str, &str); 8] = [
+    ("constant-time", "start,done,op\n1,0,3\n0,1,3\n1,1,3\n"),
+    ("noninterference", "valid,public_in,public_out\n1,4,5\n0,4,7\n1,4,6\n"),
+    ("integrity", "valid,trusted,critical\n1,4,5\n1,3,7\n1,4,6\n"),
+    ("doping", "valid,mode,stimulus,behaviour\n1,0,4,5\n1,7,4,9\n1,1,4,6\n"),
+    ("minimality", "valid,collected,result\n1,4,5\n1,4,5\n1,3,5\n"),
+    ("uniqueness", "valid,nonce\n1,4\n0,4\n1,4\n"),
+    ("lockstep", "valid,main,checker\n1,4,4\n0,4,5\n1,6,7\n"),
+    ("request-response", "request,request_id,response,response_id\n1,4,0,0\nWAIT0,0,1,5\n"),
+];
+
+#[test]
+fn each_template_catches_what_it_is_named_for() {
+    for (template, table) in TEMPLATES {
+        let table = table.replace("WAIT", &"0,0,0,0\n".repeat(99));
+        let desk = Desk::new().with("t.csv", &table);
+        for (file, options) in [("plain.tw", ""), ("fitted.tw", "--from t.csv")] {
+            assert!(!desk.run(&format!("new {template} {file} {options}")).exits(0).stdout.contains("to check"));
+            assert_eq!(desk.run(&format!("check {file}")).exits(0).stderr, "");
+            desk.run(&format!("run {file} t.csv"))
+                .exits(1)
+                .says(&format!("violated at event {}", table.lines().count() - 2));
+        }
+    }
+}
+
+#[test]
+fn a_new_spec_takes_its_inputs_from_a_capture_and_owns_up_to_guesses() {
+    let (desk, wave) = (
+        Desk::new().with("t.csv", "Key In,Level,note,if\n300,-5,a,1\n300,6,b,0\n"),
+        root().join("examples/ibex_leaky.vcd"),
+    );
+    desk.run_with(&["new", "constant-time", "--from", wave.to_str().unwrap()]).exits(0);
+    desk.run_with(&["run", "constant_time.tw", wave.to_str().unwrap()]).exits(1).says("violated at event 710");
+
+    desk.run("new integrity s.tw --from t.csv --map critical=Level")
+        .exits(0)
+        .says("`trusted` is `Key In`, which is a guess");
+    let spec = desk.read("s.tw");
+    assert!(
+        ["trusted: u9 from \"Key In\"", "critical: i4 from \"Level\"", "let valid = true", "// input signal_if: bool"]
+            .iter()
+            .all(|part| spec.contains(part)),
+        "{spec}"
+    );
+    desk.run("run s.tw t.csv").exits(1);
+    desk.run("new lockstep s.tw").exits(2).says("cannot write s.tw");
+    assert_eq!(desk.read("s.tw"), spec);
+}
+
+#[test]
+fn the_doctor_says_what_is_missing_and_how_to_get_it() {
+    let ready = |report: &Outcome, job: &str| {
+        report.json()["jobs"].as_array().unwrap().iter().any(|it| it["job"] == job && it["ready"] == true)
+    };
+    let (bare, equipped) = (
+        Outcome::of(command().args(["doctor", "--json"]).env("PATH", "")).exits(2),
+        Outcome::of(command().args(["doctor", "--json"])),
+    );
+    assert!(["cosim --on qemu", "prove"].iter().all(|job| ready(&equipped, job) && !ready(&bare, job)));
+    bare.says("apt install verilator").says("rustup.rs");
+}
+
+#[test]
+fn bash_completes_commands_and_options() {
+    let desk = Desk::new();
+    desk.put("completions", desk.run("completions bash").exits(0).stdout);
+    let script = ". ./completions; COMP_WORDS=(twinwatch run --bou); COMP_CWORD=2; _twinwatch twinwatch --bou run; echo $COMPREPLY";
+    assert_eq!(desk.tool("bash", &["-c", script]).stdout, "--bounded\n");
+}
+
+#[test]
+fn the_grammar_colours_every_reserved_word_and_no_signal() {
+    let grammar: serde_json::Value =
+        serde_json::from_str(include_str!("../../editors/twinwatch.tmLanguage.json")).unwrap();
+    let patterns: Vec<_> = grammar["patterns"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(|rule| Some(fancy_regex::Regex::new(rule["match"].as_str()?).unwrap()))
+        .collect();
+    let is_coloured = |word: &str| {
+        patterns
+            .iter()
+            .any(|pattern| pattern.find_iter(&format!("x = {word} && y")).any(|found| found.unwrap().start() == 4))
+    };
+    let reserved: Vec<&str> = include_str!("../../gen/lang/src/lex.rs")
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("#[token(\"")?.strip_suffix("\")]"))
+        .collect();
+    assert!(reserved.len() > 20 && reserved.iter().all(|word| is_coloured(word)));
+    assert!(!["state", "from", "max", "reg", "valid", "reset", "length"].into_iter().any(is_coloured));
+}
+
+#[test]
+fn a_build_script_generates_a_monitor_that_follows_its_spec() {
+    let manifest = format!(
+        "[package]\nname = \"user\"\nedition = \"2024\"\n[build-dependencies]\ntwinwatch-build = {{ path = {:?} }}\n[workspace]\n",
+        root().join("gen/build")
+    );
+    let program = "#![deny(warnings)] include!(concat!(env!(\"OUT_DIR\"), \"/nonce.rs\"));
+        fn main() { let mut monitor = nonce::Monitor::new(); print!(\"{:?}\", [7, 8, 7].map(|v| monitor.step(&nonce::Event { v }).violated)); }";
+    let desk = Desk::new()
+        .with("Cargo.toml", manifest)
+        .with("Cargo.lock", include_str!("../../Cargo.lock"))
+        .with("build.rs", "fn main() { twinwatch_build::generate(\"nonce.tw\").unwrap(); }")
+        .with("src/main.rs", program);
+    let run = |formula: &str| {
+        desk.put("nonce.tw", format!("input v: u32; runs r = each; property t: forall a, b in r: {formula};"));
+        desk.tool(
+            "cargo",
+            &["run", "--quiet", "--offline", "--target-dir", concat!(env!("CARGO_TARGET_TMPDIR"), "/build-script")],
+        )
+    };
+    assert_eq!(run("a != b -> a.v != b.v").exits(0).stdout, "[0, 0, 1]");
+    assert_eq!(run("a.v == b.v").exits(0).stdout, "[0, 1, 1]");
+    run("a.w == b.v").exits(101).says("nonce.tw:1:");
+}
