@@ -23,7 +23,7 @@ pub struct Arguments {
     traces: Vec<PathBuf>,
     /// Where to run the generated code [default: wherever the tools are installed]
     #[arg(long, value_delimiter = ',', value_parser = target_parser())]
-    on: Vec<Target>,
+    on: Vec<Place>,
     /// Keep the generated code: DIR/NAME.v, and the crate DIR/NAME
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -41,22 +41,46 @@ pub struct Arguments {
     events: u32,
     #[command(flatten)]
     capture: Capture,
+    #[command(flatten)]
+    rig: crate::board::Rig,
 }
 
-fn target_parser() -> impl TypedValueParser<Value = Target> {
-    PossibleValuesParser::new(Target::ALL.map(Target::name))
-        .try_map(|name| Target::ALL.into_iter().find(|target| target.name() == name).context("no such target"))
+/// Where to run: with tools on this machine, or on a board.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Tool(Target),
+    Board,
 }
 
-fn targets(asked: &[Target]) -> Result<Vec<Target>> {
-    let mut targets = Vec::new();
-    for target in Target::ALL.into_iter().filter(|target| asked.is_empty() || asked.contains(target)) {
+impl Place {
+    fn all() -> impl Iterator<Item = Place> {
+        Target::ALL.into_iter().map(Place::Tool).chain([Place::Board])
+    }
+
+    fn name(self) -> &'static str {
+        if let Place::Tool(target) = self { target.name() } else { "board" }
+    }
+}
+
+fn target_parser() -> impl TypedValueParser<Value = Place> {
+    PossibleValuesParser::new(Place::all().map(Place::name))
+        .try_map(|name| Place::all().find(|target| target.name() == name).context("no such target"))
+}
+
+fn targets(arguments: &Arguments) -> Result<Vec<Place>> {
+    let (mut targets, mut asked) = (Vec::new(), arguments.on.clone());
+    asked.extend(arguments.rig.is_named().then_some(Place::Board));
+    if asked.contains(&Place::Board) && (arguments.distributed || arguments.from.is_some()) {
+        bail!("a board runs the whole monitor as `build` makes it, so it takes neither --distributed nor --from");
+    }
+    for target in Target::ALL.into_iter().filter(|&target| asked.is_empty() || asked.contains(&Place::Tool(target))) {
         match target.missing() {
-            None => targets.push(target),
+            None => targets.push(Place::Tool(target)),
             Some(missing) if asked.is_empty() => eprintln!("skipping {}: {missing}", target.name()),
             Some(missing) => bail!("cannot run on {}: {missing}", target.name()),
         }
     }
+    targets.extend(asked.into_iter().find(|&place| place == Place::Board));
     if targets.is_empty() {
         bail!("none of the tools for co-simulation is installed");
     }
@@ -125,8 +149,7 @@ fn conclusion(comparison: &Comparison) -> String {
 
 pub fn cosim(arguments: &Arguments) -> Result<Output> {
     let source = Source::load(&arguments.spec, twinwatch_plan::Target::Device)?;
-    let (circuit, split, targets) =
-        (&source.plan.circuit, source.split(arguments.distributed)?, targets(&arguments.on)?);
+    let (circuit, split, targets) = (&source.plan.circuit, source.split(arguments.distributed)?, targets(arguments)?);
     let (mut text, mut json) = (String::new(), json!({}));
     let episodes = if arguments.traces.is_empty() {
         let (episodes, provoked) = twinwatch_cosim::stimulus(circuit, arguments.seed, arguments.events as usize);
@@ -160,8 +183,11 @@ pub fn cosim(arguments: &Arguments) -> Result<Output> {
     let (mut results, mut agree) = (Vec::new(), true);
     for target in targets {
         eprintln!("running on {}", target.name());
-        let comparison =
-            monitor.compare(target, &episodes).with_context(|| format!("cannot run on {}", target.name()))?;
+        let comparison = match target {
+            Place::Tool(target) => monitor.compare(target, &episodes),
+            Place::Board => arguments.rig.compare(&source, &episodes),
+        };
+        let comparison = comparison.with_context(|| format!("cannot run on {}", target.name()))?;
         writeln!(text, "{}: {}", target.name(), conclusion(&comparison))?;
         agree &= comparison.difference.is_none();
         let Comparison { events, difference, note } = comparison;

@@ -41,6 +41,9 @@ pub struct Arguments {
     /// Split it into a monitor for each lane, and a combiner
     #[arg(long)]
     distributed: bool,
+    /// Add a C header, and build a static library: for this machine, or for a Rust target
+    #[arg(long, value_name = "TARGET", require_equals = true, conflicts_with_all = ["distributed", "bus", "site"])]
+    c_api: Option<Option<String>>,
     /// Also write a block of registers for this bus, and DIR/NAME.h
     #[arg(long, conflicts_with_all = ["distributed", "site"])]
     bus: Option<Bus>,
@@ -87,6 +90,14 @@ pub fn generate(arguments: &Arguments) -> Result<Output> {
     let (split, mut text) = (source.split(arguments.distributed)?, String::new());
     let monitor = source.monitor(split.as_ref(), &arguments.out);
     let Arguments { bus, snippet, bind: target, clock, reset, enable, map, .. } = arguments;
+    if let Some(target) = &arguments.c_api {
+        ensure!(matches!(arguments.target, Language::Rust), "--c-api needs --target rust");
+        let generated = monitor.firmware();
+        let paths = twinwatch_capi::build(&source.plan, &generated, &arguments.out, target.as_deref())?;
+        let paths: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
+        text.extend(paths.iter().map(|path| format!("wrote {path}\n")));
+        return Ok(Output { text, json: json!({ "name": generated.name, "files": paths }), status: Status::Fine });
+    }
     let (name, files) = match (arguments.target, bus) {
         (Language::Verilog, Some(bus)) => on_bus(&source, *bus)?,
         (Language::Verilog, None) => {

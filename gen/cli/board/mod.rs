@@ -1,6 +1,7 @@
 //! The commands for development boards.
 
 mod build;
+mod cosim;
 mod flash;
 mod list;
 mod watch;
@@ -10,6 +11,7 @@ use anyhow::Result;
 
 use crate::Output;
 pub use wiring_file::WiringFile;
+pub use cosim::Rig;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

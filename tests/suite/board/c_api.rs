@@ -1,10 +1,7 @@
 //! Monitors in a C program.
 
-use twinwatch_emit::rust;
-use twinwatch_plan::Target;
-
-use super::example;
-use crate::support::{Desk, plan};
+use super::{example, twinwatch};
+use crate::support::Desk;
 
 /// Its names are keywords of C, of C++ or of Rust, and its values fit no integer of C.
 const AWKWARD: &str = "input int, int_: i9; input class: bool; input type: i100; input self: u200;
@@ -51,20 +48,17 @@ int main(void) {
 fn a_c_program_uses_two_monitors_at_once() {
     let desk = Desk::new().with("main.c", PROGRAM);
     for (name, spec) in [("answers", example("answers.tw").as_str()), ("awkward", AWKWARD)] {
-        let plan = plan(spec, Target::Device);
-        let monitor = rust::generate(&plan.circuit, name);
-        twinwatch_emit::write(
-            &desk.path(name),
-            &[monitor.files.clone(), twinwatch_capi::generate(&plan, &monitor)].concat(),
-        )
-        .unwrap();
-        let built =
-            desk.tool("cargo", &["build", "--release", "--manifest-path", &format!("{name}/c/Cargo.toml")]).exits(0);
+        desk.put(&format!("{name}.tw"), spec);
+        let generate = |option: &str| twinwatch(&desk, &format!("gen {name}.tw --target rust {option} --out {name}"));
+        generate("--c-api=thumbv6m-none-eabi").exits(0);
+        desk.tool("readelf", &["-h", &format!("{name}/lib{name}.a")]).exits(0).says("ARM");
+        let built = generate("--c-api").exits(0);
         assert!(!built.stderr.contains("warning"), "{}", built.stderr);
     }
     for (compiler, language, standard) in [("cc", "-xc", "-std=c11"), ("c++", "-xc++", "-std=c++11")] {
-        let flags = [standard, "-Wall", "-Wextra", "-pedantic", "-Werror", language, "main.c", "-Ltarget/release"];
-        desk.tool(compiler, &[&flags[..], &["-lanswers_c", "-lawkward_c"]].concat()).exits(0);
+        let flags =
+            [standard, "-Wall", "-Wextra", "-pedantic", "-Werror", language, "main.c", "-Lanswers", "-Lawkward"];
+        desk.tool(compiler, &[&flags[..], &["-lanswers", "-lawkward"]].concat()).exits(0);
         desk.tool(desk.path("a.out").to_str().unwrap(), &[]).exits(0);
     }
 }

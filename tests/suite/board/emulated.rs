@@ -11,7 +11,7 @@ use twinwatch_plan::{Plan, Reason, Target};
 use twinwatch_sim::Simulator;
 
 use super::{build, example, twinwatch, watch_agrees};
-use crate::support::{compile, plan};
+use crate::support::{Desk, compile, plan};
 
 /// Each board, with five pins: the strobe, the alarm and three for data.
 const BOARDS: [(&str, [&str; 5]); 2] = [
@@ -203,4 +203,13 @@ fn framed_events_agree_with_the_host_at_every_event() {
         desk.put("other.tw", spec.replace("type < 0", "type < 1"));
         twinwatch(&desk, "watch other.tw --emulate --image out --once").exits(2).says("runs another spec");
     }
+}
+
+#[test]
+fn cosim_runs_on_an_emulated_board() {
+    let desk = Desk::new().with("s.tw", AUTOMATON).with("t.csv", example("answers.csv"));
+    let report = twinwatch(&desk, "cosim s.tw t.csv --on board --emulate --json").exits(0).json();
+    assert_eq!((&report["targets"][0]["target"], &report["targets"][0]["events"]), (&"board".into(), &6.into()));
+    twinwatch(&desk, "cosim s.tw --emulate --board pico").exits(2).says("QEMU does not emulate pico");
+    twinwatch(&desk, "cosim s.tw --on board --port nowhere").exits(2).says("cannot open nowhere");
 }
