@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use serde_json::json;
+use twinwatch_board::catalog::Board;
 use twinwatch_cosim::Target;
 use twinwatch_fpga::tools::{self, Tool};
 
@@ -18,7 +19,13 @@ fn examine() -> Vec<(String, Vec<String>)> {
         ("flash for FPGA boards", &[tools::LOADER]),
     ];
     let cosim = Target::ALL.map(|target| (format!("cosim --on {}", target.name()), Vec::from_iter(target.missing())));
-    cosim.into_iter().chain(fpga.map(|(job, needed)| (job.to_owned(), lacking(needed)))).collect()
+    let mut jobs = Vec::from(cosim);
+    for Board { name, target, qemu, .. } in Board::built_in() {
+        let target = twinwatch_board::cargo::require_target(&target, std::path::Path::new(".")).err();
+        jobs.push((format!("build for {name}"), Vec::from_iter(target.map(|cure| cure.to_string()))));
+        jobs.extend(qemu.map(|qemu| (format!("--emulate for {name}"), Vec::from_iter(qemu.missing()))));
+    }
+    jobs.into_iter().chain(fpga.map(|(job, needed)| (job.to_owned(), lacking(needed)))).collect()
 }
 
 pub fn doctor() -> Result<Output> {

@@ -24,6 +24,7 @@ fn tables_are_as_cheap_as_written_by_hand() {
                 cost.mean(),
                 cost.worst()
             );
+            assert_eq!(cost.ram, monitor_bytes(&plan(spec, Target::Device).circuit)[0]);
             assert!(
                 cost.stack <= 64 && cost.flash <= 400,
                 "{}: {} bytes of stack, {} of code",

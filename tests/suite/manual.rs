@@ -51,14 +51,9 @@ fn the_readme_and_the_tutorial() {
 
 #[test]
 fn the_other_pages() {
-    assert!(
-        entries(&root().join("docs"))
-            .iter()
-            .filter(|page| !page.ends_with("tutorial.md"))
-            .map(|page| follow(page))
-            .sum::<usize>()
-            >= 30
-    );
+    // The pages on boards and FPGAs name hardware; the tests of those run what can be run of them.
+    let pages = ["language", "cookbook", "commands", "captures", "monitors", "minimize"];
+    assert!(pages.iter().all(|page| follow(&root().join(format!("docs/{page}.md"))) >= 2));
 }
 
 #[test]

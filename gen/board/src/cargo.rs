@@ -13,7 +13,8 @@ fn target_folder() -> Result<PathBuf> {
     Ok(std::path::absolute(folder.context("there is no cache folder to build in; set CARGO_TARGET_DIR")?)?)
 }
 
-fn require_target(target: &str, folder: &Path) -> Result<()> {
+/// Fails with the cure unless the Rust that builds in `folder` has this target.
+pub fn require_target(target: &str, folder: &Path) -> Result<()> {
     let mut rustc = Command::new("rustc");
     let printed = rustc.args(["--print", "target-libdir", "--target", target]).current_dir(folder).output();
     let printed = printed.context("Rust is not installed: see https://rustup.rs")?;

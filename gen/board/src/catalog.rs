@@ -169,3 +169,16 @@ impl Board {
         Pinout { board: &self.name, pins: &self.pins }
     }
 }
+
+impl Qemu {
+    pub(crate) fn program(&self) -> String {
+        format!("qemu-system-{}", self.architecture)
+    }
+
+    /// How to install it, if this machine lacks it.
+    pub fn missing(&self) -> Option<String> {
+        which::which(self.program())
+            .is_err()
+            .then(|| format!("`{}` is not installed: sudo apt install {}", self.program(), self.package))
+    }
+}

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use twinwatch_emit::{File, SIGNATURE};
 use twinwatch_plan::counted;
+use twinwatch_trace::Options;
 use twinwatch_view::{Grade, Outcome, Summary};
 
 use super::watch::Account;
@@ -28,6 +29,18 @@ pub struct Arguments {
     junit: Option<PathBuf>,
 }
 
+fn aliases<'a>(source: &'a Source, options: &'a Options) -> Vec<(&'a str, String)> {
+    let declared = source.spec.inputs.iter().filter_map(|input| match &input.source {
+        twinwatch_lang::Source::Named(names) if !names.contains(&input.name) => {
+            Some((&input.name, names.first()?.clone()))
+        }
+        _ => None,
+    });
+    let joined = options.join.iter().map(|(input, channels)| (input, channels.join(", ")));
+    let all = declared.chain(options.map.iter().map(|(input, signal)| (input, signal.clone()))).chain(joined);
+    all.map(|(input, signal)| (input.as_str(), signal)).collect::<indexmap::IndexMap<_, _>>().into_iter().collect()
+}
+
 impl Arguments {
     fn paths(&self) -> Vec<&PathBuf> {
         [&self.report, &self.witness, &self.junit].into_iter().flatten().collect()
@@ -48,7 +61,14 @@ impl Arguments {
     }
 
     /// Writes the files. Returns what to say of that.
-    pub fn write(&self, source: &Source, events: u64, captures: &Captures, accounts: &[Account]) -> Result<String> {
+    pub fn write(
+        &self,
+        source: &Source,
+        options: &Options,
+        events: u64,
+        captures: &Captures,
+        accounts: &[Account],
+    ) -> Result<String> {
         let (mut text, mut outcomes) = (String::new(), Vec::new());
         for (account, property) in accounts.iter().zip(&source.spec.properties).filter(|_| self.are_wanted()) {
             let finding = &account.finding;
@@ -75,7 +95,13 @@ impl Arguments {
         };
         let (subject, signature) =
             (format!("{} of {names}", counted(events, "event")), format!("{SIGNATURE} {}", env!("CARGO_PKG_VERSION")));
-        let summary = Summary { signature: &signature, monitor: &source.stem, subject, outcomes };
+        let summary = Summary {
+            signature: &signature,
+            monitor: &source.stem,
+            subject,
+            aliases: aliases(source, options),
+            outcomes,
+        };
         let mut files =
             Vec::from_iter(self.report.clone().map(|path| File { path, text: twinwatch_view::page(&summary) }));
         files.extend(self.junit.clone().map(|path| File { path, text: twinwatch_view::junit(&summary) }));

@@ -162,7 +162,7 @@ pub fn run(arguments: &Arguments, as_json: bool) -> Result<Output> {
         text += &remarks(account, &captures)?;
     }
     text += &format!("{}\n", counted(events, "event"));
-    text += &arguments.files.write(&source, events, &captures, &accounts)?;
+    text += &arguments.files.write(&source, &arguments.capture.options(), events, &captures, &accounts)?;
     Ok(Output {
         text,
         status: status(accounts.iter().map(|account| &account.finding)),

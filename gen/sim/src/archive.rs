@@ -41,6 +41,8 @@ pub struct Archive {
     /// The runs that a pool may have needed: all but those that are known to be duplicates.
     pub gauge: Gauge,
     open: Vec<u64>,
+    /// The open run has clashed with another. If the monitor goes on, it is nothing to hold later runs to.
+    has_clashed: bool,
 
     /// What the constraint still asks of the open run, unless that is nothing or its runs are being followed.
     rest: Option<Bit>,
@@ -67,6 +69,7 @@ impl Archive {
             distinct: 0,
             gauge: Gauge::default(),
             open,
+            has_clashed: false,
             rest: None,
             followed,
         }
@@ -105,7 +108,10 @@ impl Archive {
     fn close(&mut self) {
         let (run, number) = (std::mem::take(&mut self.open), self.runs.len());
         let hash = FxBuildHasher.hash_one(&run);
-        if run.is_empty() || self.hashes.get(&hash).is_some_and(|&twin| self.runs[twin] == run) {
+        if std::mem::take(&mut self.has_clashed)
+            || run.is_empty()
+            || self.hashes.get(&hash).is_some_and(|&twin| self.runs[twin] == run)
+        {
             return;
         }
         self.distinct += 1;
@@ -187,7 +193,7 @@ impl Archive {
             }
         }
         let answer = self.advance(&mut followed, position);
-        self.followed = followed;
+        (self.followed, self.has_clashed) = (followed, self.has_clashed || answer.culprit.is_some());
         answer
     }
 }

@@ -21,6 +21,8 @@ pub struct Summary<'a> {
     pub monitor: &'a str,
     /// Which captures it has seen.
     pub subject: String,
+    /// The inputs that the captures have under another name, each with that name.
+    pub aliases: Vec<(&'a str, String)>,
     /// One for each property.
     pub outcomes: Vec<Outcome<'a>>,
 }

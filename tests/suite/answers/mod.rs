@@ -109,3 +109,39 @@ fn all_goes_on_with_streams_and_obligations_and_says_if_it_may_miss_some() {
         .says("3 violations in all, and there may be more (unknown_value)")
         .says("x = 9: 2 violations");
 }
+
+#[test]
+fn every_pair_that_all_lists_really_clashes() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let rows: Vec<[u64; 2]> = (0..400).map(|_| [random.u64(..6), random.u64(..40)]).collect();
+    let table = rows.iter().fold("k,v\n".to_owned(), |table, [k, v]| format!("{table}{k},{v}\n"));
+    type Clashes = fn([u64; 2], [u64; 2]) -> bool;
+    let cases: [(&str, Clashes); 3] = [
+        ("a.v * b.v != 12 + a.k + b.k", |a, b| a[1] * b[1] == 12 + a[0] + b[0]),
+        ("a.k == b.k -> abs(a.v - b.v) < 35", |a, b| a[0] == b[0] && a[1].abs_diff(b[1]) >= 35),
+        ("a.k != b.k -> a.v != b.v", |a, b| a[0] != b[0] && a[1] == b[1]),
+    ];
+    for ((formula, clashes), options) in cases.into_iter().flat_map(|case| [(case, "--all"), (case, "--all --bounded")])
+    {
+        let found = findings(
+            &format!("input k: u3; input v: u6; runs r = each; property t: forall a, b in r: {formula};"),
+            &table,
+            options,
+        )
+        .remove(0);
+        let listed: Vec<_> = found["all"]["groups"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|group| group["violations"].as_array().unwrap())
+            .collect();
+        assert!(listed.len() > 5, "{formula}");
+        for violation in listed {
+            let [a, b] = [0, 1].map(|run| rows[violation["witness"][run]["first"].as_u64().unwrap() as usize]);
+            assert!(
+                clashes(a, b) && violation["witness"][0]["values"] == json!({ "k": a[0], "v": a[1] }),
+                "{formula}: {violation}"
+            );
+        }
+    }
+}

@@ -121,8 +121,10 @@ impl Emulator {
     /// Returns it with the connection to its GDB stub.
     fn launch(board: &Board, configure: impl FnOnce(&mut Command)) -> Result<(Emulator, TcpStream)> {
         let qemu = board.emulation()?.clone();
-        let program = format!("qemu-system-{}", qemu.architecture);
-        let mut command = Command::new(&program);
+        if let Some(cure) = qemu.missing() {
+            anyhow::bail!(cure);
+        }
+        let mut command = Command::new(qemu.program());
         command.args(["-M", &qemu.machine, "-accel", "tcg", "-display", "none", "-monitor", "none"]);
         let mut listen = |name: &str, option: &str| -> Result<TcpListener> {
             let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
@@ -136,10 +138,7 @@ impl Emulator {
         let (bus, debugger) = (listen("qtest", "-qtest")?, listen("debugger", "-gdb")?);
         configure(command.args(["-qtest-log", "none"]));
         let spawned = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
-        let mut process = Process(spawned.map_err(|error| match error.kind() {
-            ErrorKind::NotFound => anyhow::anyhow!("`{program}` is not installed: sudo apt install {}", qemu.package),
-            _ => error.into(),
-        })?);
+        let mut process = Process(spawned?);
         let (console, line) =
             (Console::emulated(process.accept(&console)?)?, Console::emulated(process.accept(&line)?)?);
         let (bus, debugger) = (Bus(BufReader::new(process.accept(&bus)?)), process.accept(&debugger)?);

@@ -70,7 +70,7 @@ impl Lowering {
         let compare = self.b.archive(archive, [cut.step, cut.first, event, any_unknown]);
         let [hit, unsure, slot] = [Port::Found, Port::Refused, Port::Slot].map(|port| self.b.port(compare, port, 0));
         search.gaps.push((Reason::UnknownValue, unsure));
-        search.hits.push((hit, vec![self.log("log", job, slot, GROWING, cut.step)]));
+        search.hits.push((hit, vec![self.run_log(job, slot, GROWING, cut.step, hit)]));
         search.explanation.store(StoreKind::Constraints, "what the runs so far ask of those to come");
     }
 }

@@ -260,6 +260,13 @@ impl Lowering {
         job.witness.iter().enumerate().map(&mut column).collect()
     }
 
+    /// Such memories for runs by their numbers. `address` is that of the open run, or at a `hit` that of the other.
+    fn run_log(&mut self, job: &Job, address: Node, depth: u64, write: Node, hit: Node) -> Vec<Node> {
+        // Only the host can go on after a verdict, and so need the other run's entry again.
+        let write = if self.on_host() { self.b.and_not(write, hit) } else { write };
+        self.log("log", job, address, depth, write)
+    }
+
     /// One witness for each variable: the stored runs of the bad tuple, and the open run for the rest.
     fn witnesses(&mut self, job: &Job, search: &Search, shown: &[(SignalId, Type)]) -> Vec<RunWitness<Node>> {
         let mut witness = |role: usize| {

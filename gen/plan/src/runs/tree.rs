@@ -273,7 +273,7 @@ impl Lowering {
         // The run after the last that can leave anything needs no entry, and one more would double the RAMs' depth.
         let is_surplus = self.b.equals(number, self.sized(most + 1) - 1);
         let write = self.b.and_not(job.cut.step, is_surplus);
-        search.hits.push((hit, vec![self.log("log", job, address, self.sized(most), write)]));
+        search.hits.push((hit, vec![self.run_log(job, address, self.sized(most), write, hit)]));
     }
 
     fn explain_tree(&self, levels: &[Level], capacity: u64, search: &mut Search) {
