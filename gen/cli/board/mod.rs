@@ -10,17 +10,17 @@ mod wiring_file;
 use anyhow::Result;
 
 use crate::Output;
-pub use wiring_file::WiringFile;
 pub use cosim::Rig;
+pub use wiring_file::WiringFile;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Make the image for a board from a spec and a wiring file
     Build(build::Arguments),
     /// Program a board
-    Flash(flash::Arguments),
+    Flash(Box<flash::Arguments>),
     /// Show the verdicts of a board as they fall
-    Watch(watch::Arguments),
+    Watch(Box<watch::Arguments>),
     /// List the boards, or the pins of one
     Boards(list::Arguments),
 }

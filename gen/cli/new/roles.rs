@@ -39,6 +39,8 @@ struct Role<'a> {
     comment: &'a str,
 }
 
+type Suits<'a> = &'a dyn Fn(&Role, &Signal) -> bool;
+
 fn role(line: &str) -> Option<Role<'_>> {
     let (name, rest) = line.strip_prefix("input ")?.split_once(": ")?;
     rest.split_once("; // ").map(|(ty, comment)| Role { name, is_flag: ty == "bool", comment })
@@ -105,7 +107,7 @@ pub fn cast(template: &str, signals: Signals, map: &[(String, String)]) -> Resul
         SYNONYMS.iter().any(|(own, others)| *own == role.name && is_among(others, name))
             || name.ends_with(&format!("_{}", role.name))
     };
-    let passes: [&dyn Fn(&Role, &Signal) -> bool; 4] = [
+    let passes: [Suits; 4] = [
         &|role, signal| short_name(signal) == role.name,
         &|role, signal| is_synonym(role, &short_name(signal)),
         &|role, signal| role.name != OPTIONAL && role.is_flag == (signal.width == Some(1)),

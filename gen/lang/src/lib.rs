@@ -34,7 +34,6 @@ pub const MAX_PROPERTIES: usize = 64;
 pub const STACK_BYTES: usize = 256 << 20;
 
 /// Parses and checks a spec.
-
 pub fn compile(source: &str) -> Result<Spec, Vec<Diagnostic>> {
     refuse_oversized(source)?;
     let items = parse::items(source).map_err(|error| vec![error])?;

@@ -38,6 +38,17 @@ impl Read for Counted {
     }
 }
 
+/// Text whose lines end in a carriage return alone, as Excel's "Macintosh" format has them.
+struct Returns<R>(R);
+
+impl<R: Read> Read for Returns<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        self.0
+            .read(buffer)
+            .inspect(|&count| buffer[..count].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n'))
+    }
+}
+
 /// Whether a capture is a pipe, which can be read only once.
 pub fn is_live(path: &Path) -> bool {
     path == Path::new("-") || path.metadata().is_ok_and(|about| !about.is_file())
@@ -97,7 +108,11 @@ pub fn open(path: &Path, progress: &Arc<AtomicU64>) -> Result<Capture> {
         Some(b'{') => Format::JsonLines,
         _ => Format::Table,
     };
-    if !blank.is_empty() {
+    let is_mac_text =
+        !is_binary && !bytes.buffer().contains(&b'\n') && bytes.buffer().trim_ascii_end().contains(&b'\r');
+    if is_mac_text {
+        bytes = BufReader::with_capacity(capacity, Box::new(Returns(Cursor::new(blank).chain(bytes))));
+    } else if !blank.is_empty() {
         bytes = BufReader::with_capacity(capacity, Box::new(Cursor::new(blank).chain(bytes)));
     }
     Ok(Capture { format, bytes, is_live: size.is_none() })

@@ -9,6 +9,7 @@ fn a_table_as_people_save_it_reads_like_a_clean_one() {
     let utf16 = "\u{feff}k\tv\r\n1\t2\r\n31\t-1\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let texts = [
         "k,v\n1,2\n31,-1",
+        "k,v\r1,2\r31,-1\r",
         "\u{feff}k, v\r\n1, 2\r\n\r\n0x1F, 0xff\r\n",
         "# a comment\nV;note;K\n2;\"a;b\";1\n-1;;31.0\n;;\n",
         "\"top.k\",\"top.v\"\n\"1\",2\n0b11111,-1\n",

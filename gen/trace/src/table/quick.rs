@@ -11,7 +11,7 @@ fn number(text: &[u8]) -> Option<(u64, usize)> {
     const ONES: u64 = u64::MAX / 255;
     // Up to seven digits take no branch, which the processor could not predict.
     let digits = u64::from_le_bytes(*text.first_chunk()?) ^ (ONES * u64::from(b'0'));
-    let count = (((digits & (ONES * 0x7f)) + ONES * 0x76 | digits) & (ONES * 0x80)).trailing_zeros() as usize / 8;
+    let count = ((((digits & (ONES * 0x7f)) + ONES * 0x76) | digits) & (ONES * 0x80)).trailing_zeros() as usize / 8;
     let (value, count) = if count < 8 {
         let digits = digits.unbounded_shl(64 - 8 * count as u32);
         let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;

@@ -67,7 +67,10 @@ pub fn read(path: &Path, bytes: Bytes, inputs: &[Input], options: &Options, outl
         .timescale()
         .and_then(|scale| Some(i128::from(scale.factor.max(1)) * time::femtoseconds(scale.unit.to_exponent()?)));
     let (nets, mut sampler) = super::listen(&signals, inputs, options, tick, outlet)?;
-    guarded(|| Ok(wave.load_signals(&nets.keys().map(|&net| references[net]).collect::<Vec<SignalRef>>())))?;
+    guarded(|| {
+        wave.load_signals(&nets.keys().map(|&net| references[net]).collect::<Vec<SignalRef>>());
+        Ok(())
+    })?;
     let changes =
         |net: usize| wave.get_signal(references[net]).into_iter().flat_map(|signal| signal.iter_changes()).peekable();
     let (mut changes, mut digits, mut words): (Vec<_>, Vec<u8>, _) =
