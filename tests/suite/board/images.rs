@@ -54,7 +54,7 @@ fn the_pico_image_fits_its_chip_and_its_uf2_runs_in_rp2040js() {
     assert_eq!(crc, word(&image, 0x1000_00fc));
 
     desk.put("t.csv", example("answers.csv"));
-    let modules = desk.tool("npm", &["root", "--global"]).exits(0).stdout;
+    let modules = root().join("target/node/node_modules").display().to_string();
     let script = root().join("tests/suite/board/pico.mjs");
     let run = |pace: &str| {
         desk.tool("node", &[script.to_str().unwrap(), modules.trim(), "out/s.uf2", "t.csv", pace, "console.bin"])
