@@ -35,10 +35,20 @@ pub fn show(file: &SpecFile, diagnostics: &[Diagnostic]) -> Refused {
     Refused
 }
 
+/// Reads and checks a spec.
+pub fn compile(path: &Path) -> Result<(SpecFile, Spec)> {
+    let file = SpecFile::read(path)?;
+    let spec = file.compile().map_err(|errors| show(&file, &errors))?;
+    Ok((file, spec))
+}
+
 impl Source {
     pub fn load(path: &Path, options: impl Into<Options>) -> Result<Source> {
-        let file = SpecFile::read(path)?;
-        let spec = file.compile().map_err(|errors| show(&file, &errors))?;
+        let (file, spec) = compile(path)?;
+        Source::plan(file, spec, options)
+    }
+
+    pub fn plan(file: SpecFile, spec: Spec, options: impl Into<Options>) -> Result<Source> {
         let plan = twinwatch_plan::plan(&spec, options).map_err(|errors| show(&file, &errors))?;
         show(&file, &plan.warnings);
         Ok(Source { stem: file.stem(), spec, plan, file })

@@ -46,10 +46,15 @@ pub struct Monitor(bool, monitor::Monitor);
 impl Monitor {
     pub fn new() -> Self { Self(false, monitor::Monitor::new(Default::default())) }
     pub fn step(&mut self, event: &Event) -> Flags {
-        let event = monitor::Event { key: Some(event.key), value: Some(event.value) };
-        self.0 |= self.1.accept_event(event, Default::default()).unwrap().1.trigger_0.is_some();
+        self.0 |= monitor::differs(&mut self.1, event.key, event.value);
         flags(self.0)
     }
+}";
+
+/// The fields of its events and verdicts are private, so this goes into its module.
+const RTLOLA_STEP: &str = "pub fn differs(monitor: &mut Monitor, key: u8, value: u8) -> bool {
+    let verdicts = monitor.accept_event(Event { key: Some(key), value: Some(value) }, Default::default()).ok().unwrap();
+    verdicts[0].differs == Some(true)
 }";
 
 /// Other code for the events of `ours`.
@@ -64,11 +69,15 @@ fn rival(ours: &Subject, source: &str) -> Subject {
 }
 
 fn compiled_rtlola(ours: &Subject, compiler: &Path, folder: &Path) -> Subject {
-    std::fs::write(folder.join("direct.lola"), crate::host::RTLOLA).unwrap();
-    let options = "direct.lola --optimize --overwrite --verbosity trigger --no-std --num-instances first=256 --max-spawned 1 --max-closed 1 --max-verdict-periodic 1";
+    // A trigger would be a `String`, which `no_std` lacks.
+    let spec = crate::host::RTLOLA.replace("trigger", "output differs :=").replace("\"differs\"", "");
+    std::fs::write(folder.join("direct.lola"), spec).unwrap();
+    let options = "direct.lola --optimize --overwrite --output-streams differs --no-std --num-instances first=256 --max-spawned 1 --max-closed 1 --max-verdict-periodic 1";
     printed(Command::new(compiler).args(options.split(' ')).current_dir(folder));
     let mut subject = rival(ours, RTLOLA);
-    subject.files.push(("src/monitor.rs".to_owned(), std::fs::read_to_string(folder.join("monitor.rs")).unwrap()));
+    subject
+        .files
+        .push(("src/monitor.rs".to_owned(), std::fs::read_to_string(folder.join("main.rs")).unwrap() + RTLOLA_STEP));
     subject
 }
 

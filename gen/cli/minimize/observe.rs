@@ -12,7 +12,7 @@ use twinwatch_minimize::{MAX_POINTS, Observations, Parameter};
 use twinwatch_sim::{Simulator, from_words};
 
 use super::Arguments;
-use crate::source::show;
+use crate::source::{compile, show};
 
 /// The type in which the cells of a table are read, and the widest parameter.
 const CELL: Type = Type { signed: true, width: 256 };
@@ -59,8 +59,7 @@ fn progress(points: usize) -> Result<ProgressBar> {
 }
 
 fn of_function(path: &Path, name: &str, ranges: &[Range]) -> Result<Observations> {
-    let file = twinwatch_lang::SpecFile::read(path)?;
-    let spec = file.compile().map_err(|errors| show(&file, &errors))?;
+    let (file, spec) = compile(path)?;
     let unknown = |what: &str, name: &str, known: Vec<&str>| match closest(name, known.iter().copied()) {
         Some(meant) => anyhow!("there is no {what} `{name}`; did you mean `{meant}`?"),
         None => anyhow!(

@@ -15,11 +15,11 @@ use bytesize::ByteSize;
 use feed::Feed;
 use replay::{Recorder, Shoot};
 use twinwatch_plan::{Probe, Target, counted};
-use twinwatch_trace::Options;
+use twinwatch_trace::{Options, is_live, is_rvhyper_trace};
 use watch::{Account, Watch};
 
 use crate::report::{Captures, Finding, status};
-use crate::source::Source;
+use crate::source::{Source, compile};
 use crate::{Capture, Output, memory};
 
 #[derive(clap::Args)]
@@ -96,16 +96,12 @@ fn remarks(Account { finding, sizing, all, .. }: &Account, captures: &Captures) 
 fn monitor(
     arguments: &Arguments,
     source: &Source,
+    mut feed: Feed,
     probe: Option<&Probe>,
     as_json: bool,
 ) -> Result<(u64, Captures, Vec<Account>)> {
     let (mut watch, mut recorder, limit) =
         (Watch::new(source, arguments.all), probe.map(Recorder::new), memory::limit(arguments.memory_limit));
-    let mut feed = Feed::start(
-        &arguments.traces,
-        &source.spec.inputs,
-        Options { wants_times: probe.is_some(), ..arguments.capture.options() },
-    )?;
     let (mut scenes, mut told, mut gave_up): (Vec<_>, u64, _) =
         (source.spec.properties.iter().map(|_| None).collect(), 0, None);
     let captures = |feed: &Feed| Captures { files: feed.files.clone(), are_several: arguments.traces.len() > 1 };
@@ -140,15 +136,19 @@ fn monitor(
 }
 
 pub fn run(arguments: &Arguments, as_json: bool) -> Result<Output> {
-    let source = Source::load(&arguments.spec, if arguments.bounded { Target::BoundedHost } else { Target::Host })?;
+    let (file, spec) = compile(&arguments.spec)?;
     arguments.files.check()?;
-    let probe =
-        arguments.traces.iter().any(|path| twinwatch_trace::is_live(path)).then(|| twinwatch_plan::probe(&source.spec));
-    let (events, captures, mut accounts) = monitor(arguments, &source, probe.as_ref(), as_json)?;
-    if probe.is_none()
-        && (!as_json || arguments.files.are_wanted())
-        && accounts.iter().any(|account| account.finding.event.is_some())
-    {
+    // RVHyper's traces come in thousands, so they are not looked at unless they must be read again.
+    let is_piped = arguments.traces.iter().any(|path| !is_rvhyper_trace(path) && is_live(path));
+    // Reading starts before planning, which takes as long as hundreds of small files.
+    let feed =
+        Feed::start(&arguments.traces, &spec.inputs, Options { wants_times: is_piped, ..arguments.capture.options() })?;
+    let source = Source::plan(file, spec, if arguments.bounded { Target::BoundedHost } else { Target::Host })?;
+    let probe = is_piped.then(|| twinwatch_plan::probe(&source.spec));
+    let (events, captures, mut accounts) = monitor(arguments, &source, feed, probe.as_ref(), as_json)?;
+    let wants_scenes =
+        (!as_json || arguments.files.are_wanted()) && accounts.iter().any(|account| account.finding.event.is_some());
+    if wants_scenes && !arguments.traces.iter().any(|path| is_live(path)) {
         replay(arguments, &source, &captures, &mut accounts)?;
     }
     let mut text = String::new();

@@ -42,17 +42,20 @@ impl Batcher {
             .map(|section| section.settled_by.iter().all(|place| machine.values[place.at] == 0))
             .collect();
         for (Unit { work, .. }, rest) in
-            self.units.iter().zip(&mut self.rests).filter(|(unit, _)| awake[unit.section.0])
+            self.units.iter_mut().zip(&mut self.rests).filter(|(unit, _)| awake[unit.section.0])
         {
             match work {
                 Work::Delay(own) => scan(machine, &mut self.columns, own, false),
                 Work::Counter(own) => scan(machine, &mut self.columns, own, true),
                 Work::Lookup(lookup) => look_up(machine, &mut self.columns, lookup),
                 Work::Memory(write, read) => remember(machine, &mut self.columns, write, *read),
-                Work::Loop(own) if *rest == 0 && stands_still(machine, &mut self.columns, own) => {}
-                Work::Loop(own) => {
+                Work::Loop(own, _) if *rest == 0 && stands_still(machine, &mut self.columns, own) => {}
+                Work::Loop(own, memo) => {
                     *rest = rest.checked_sub(1).unwrap_or(PATIENCE);
-                    event_by_event(machine, &mut self.columns, own);
+                    match memo {
+                        Some(memo) => memo.run(machine, &mut self.columns, own),
+                        None => event_by_event(machine, &mut self.columns, own),
+                    }
                 }
             }
         }

@@ -53,6 +53,10 @@ impl Columns {
         }
     }
 
+    pub fn values(&self, start: usize) -> &[u64] {
+        &self.cells[start..start + self.rows]
+    }
+
     #[inline]
     pub fn set(&mut self, cell: usize, value: u64) {
         self.cells[cell] = value;

@@ -57,10 +57,10 @@ impl Lists {
 
 #[derive(Default)]
 pub struct Index {
-    /// Every slot there has been, those in use first.
-    slots: Vec<u32>,
-    /// Where each is in `slots`.
-    positions: Vec<u32>,
+    /// A bit for each slot, which says whether it is in use.
+    in_use: Vec<u64>,
+    /// The slots that have been given back. The last is taken first, while it is still in the cache.
+    freed: Vec<u32>,
     used: usize,
     /// For each watched field, its lists.
     pub lists: Vec<Lists>,
@@ -72,28 +72,30 @@ impl Index {
     }
 
     pub fn all(&self) -> impl Iterator<Item = u64> {
-        self.slots[..self.used].iter().map(|&slot| slot.into())
+        let ones = |(&word, first): (&u64, u64)| {
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|&rest| rest != 0).map(move |rest| first + u64::from(rest.trailing_zeros()))
+        };
+        self.in_use.iter().zip((0..).step_by(u64::BITS as usize)).flat_map(ones).take(self.used)
     }
 
     /// The slot that will be taken after `earlier` others. Those freed at this event are not among them.
     pub fn vacant(&self, earlier: usize) -> u64 {
-        self.slots.get(self.used + earlier).map_or((self.used + earlier) as u64, |&slot| slot.into())
+        self.freed.iter().nth_back(earlier).map_or((self.used + earlier) as u64, |&slot| slot.into())
     }
 
     /// Takes the first vacant slot.
     pub fn take(&mut self) {
-        if self.used == self.slots.len() {
-            self.slots.push(self.used as u32);
-            self.positions.push(self.used as u32);
-        }
+        let slot = self.freed.pop().map_or(self.used, |slot| slot as usize);
+        self.in_use.resize(self.in_use.len().max(slot / 64 + 1), 0);
+        self.in_use[slot / 64] |= 1 << (slot % 64);
         self.used += 1;
     }
 
     pub fn free(&mut self, slot: u64) {
         self.lists.iter_mut().for_each(|lists| lists.remove(slot));
+        self.in_use[slot as usize / 64] &= !(1 << (slot % 64));
+        self.freed.push(slot as u32);
         self.used -= 1;
-        let (position, last) = (self.positions[slot as usize], self.slots[self.used]);
-        self.slots.swap(position as usize, self.used);
-        self.positions.swap(slot as usize, last as usize);
     }
 }

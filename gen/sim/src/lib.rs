@@ -8,6 +8,7 @@ mod gauge;
 mod index;
 mod instruction;
 mod machine;
+mod memo;
 mod pool;
 mod program;
 mod store;

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use twinwatch_circuit::*;
 
 use crate::columns::{Column, Columns};
-use crate::instruction::{self, Assignment, Instruction, SectionProgram};
+use crate::instruction::{self, Assignment, Instruction, Place, SectionProgram};
+use crate::memo::Memo;
 use crate::program::Program;
 
 pub enum Work {
@@ -18,7 +19,7 @@ pub enum Work {
     /// A table of one-word keys, or a memory of one-word cells with the word that reads it, that does not feed back.
     Lookup(instruction::Lookup),
     Memory(instruction::Write, usize),
-    Loop(Box<Loop>),
+    Loop(Box<Loop>, Option<Memo>),
 }
 
 pub struct Loop {
@@ -68,12 +69,7 @@ fn strongly_connected(circuit: &Circuit, owners: &[Option<SectionId>]) -> Vec<(V
 }
 
 /// The quick way to run a unit, if it has one.
-fn kernel(
-    circuit: &Circuit,
-    nodes: &[Node],
-    program: &SectionProgram,
-    place: impl Fn(Node) -> instruction::Place,
-) -> Option<Work> {
+fn kernel(circuit: &Circuit, nodes: &[Node], program: &SectionProgram, place: impl Fn(Node) -> Place) -> Option<Work> {
     let ops: Vec<&Op> = nodes.iter().map(|&node| &circuit[node].op).collect();
     let is_inner = |word: usize| nodes.iter().any(|&node| place(node).range().contains(&word));
     let is_one = |node: Node| circuit.constant(node) == Some(&1u32.into());
@@ -152,11 +148,22 @@ pub fn units(circuit: &Circuit, program: &Program) -> (Vec<Unit>, Columns) {
                     .flat_map(words),
             );
             let register = |state: &State| {
-                if let State::Register(register) = state { Some(program.registers[register.0].range()) } else { None }
+                if let State::Register(register) = state { Some(program.registers[register.0]) } else { None }
             };
-            let registers = states.iter().map(register).collect::<Option<Vec<_>>>().filter(|_| is_pure);
-            let plain = registers.map(|registers| registers.into_iter().flatten().collect());
-            Work::Loop(Loop { program: part, imports, exports, plain }.into())
+            let registers = states.iter().map(register).collect::<Option<Vec<Place>>>().filter(|_| is_pure);
+            // A word may be read at several widths, and its value fits the least.
+            let narrowest = |&word: &usize| {
+                outer
+                    .iter()
+                    .map(|&node| program.place(node))
+                    .filter(|place| place.at == word)
+                    .min_by_key(|place| place.width)
+            };
+            let memo = registers.as_ref().and_then(|registers| {
+                Memo::new(registers, &imports.iter().map(narrowest).collect::<Option<Vec<Place>>>()?, exports.len())
+            });
+            let plain = registers.map(|registers| registers.into_iter().flat_map(|place| place.range()).collect());
+            Work::Loop(Loop { program: part, imports, exports, plain }.into(), memo)
         });
         units.push(Unit { section, work });
     }

@@ -57,7 +57,7 @@ fn the_pico_image_fits_its_chip_and_its_uf2_runs_in_rp2040js() {
     let modules = root().join("target/node/node_modules").display().to_string();
     let script = root().join("tests/suite/board/pico.mjs");
     let run = |pace: &str| {
-        desk.tool("node", &[script.to_str().unwrap(), modules.trim(), "out/s.uf2", "t.csv", pace, "console.bin"])
+        desk.tool("node", &[script.to_str().unwrap(), &modules, "out/s.uf2", "t.csv", pace, "console.bin"])
             .exits(0)
             .stdout
     };
