@@ -33,6 +33,11 @@ impl Lists {
         self.links[slot as usize].value
     }
 
+    /// The first slot that has the value of this one.
+    pub fn head_for(&self, slot: u64) -> u64 {
+        self.heads.get(&self.value(slot)).map_or(slot, |&head| head.into())
+    }
+
     pub fn insert(&mut self, slot: u64, value: u64) {
         self.links.resize(self.links.len().max(slot as usize + 1), Link::default());
         let next = self.heads.insert(value, slot as u32).unwrap_or(NONE);

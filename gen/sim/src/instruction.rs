@@ -126,6 +126,7 @@ pub enum Other {
         pool: PoolId,
         everywhere: Place,
         watches: Vec<(usize, Place, Place)>,
+        fields: Vec<RegisterId>,
     },
     Count {
         each: Loop,

@@ -141,7 +141,7 @@ impl Machine {
                 let slot = answer.culprit.unwrap_or(archive.count());
                 self.answer(*answers, answer.culprit.is_some(), answer.unsure, slot as u64);
             }
-            Other::Focus { pool, everywhere, watches } => self.focus(pool.0, *everywhere, watches),
+            Other::Focus { pool, everywhere, watches, fields } => self.focus(pool.0, *everywhere, watches, fields),
             Other::Count { each, when, condition, result } => {
                 let mut count = 0;
                 if self.is_set(*when) {
@@ -230,7 +230,13 @@ impl Machine {
         }
     }
 
-    fn focus(&mut self, pool: usize, everywhere: Place, watches: &[(usize, Place, Place)]) {
+    fn focus(
+        &mut self,
+        pool: usize,
+        everywhere: Place,
+        watches: &[(usize, Place, Place)],
+        fields: &[twinwatch_circuit::RegisterId],
+    ) {
         let Slots { live, index: Some(index), .. } = &mut self.pools[pool] else { return };
         live.clear();
         if self.values[everywhere.at] != 0 {
@@ -241,6 +247,16 @@ impl Machine {
             if self.values[when.at] != 0 {
                 live.extend(index.lists[lists].holders(digest(&self.values[value.range()])));
             }
+        }
+        // In a large pool each part of a slot misses the cache. Read together, they all wait at once.
+        for &slot in live.iter() {
+            let words = fields
+                .iter()
+                .map(|field| &self.fields[field.0])
+                .map(|field| field.cells.word(slot as usize * field.words));
+            std::hint::black_box(
+                words.chain(index.lists.iter().map(|lists| lists.head_for(slot))).fold(0, |all, word| all ^ word),
+            );
         }
         live.sort_unstable();
         live.dedup();

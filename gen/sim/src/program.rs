@@ -173,7 +173,11 @@ impl Program {
                 .iter()
                 .filter_map(|watch| Some((lists(watch)?, self.place(watch.when), self.place(watch.value))))
                 .collect();
-            other(Other::Focus { pool, everywhere: self.place(index.everywhere), watches })
+            let fields = (0..circuit.registers.len())
+                .map(RegisterId)
+                .filter(|&field| circuit[field].axes == [circuit[pool].axis])
+                .collect();
+            other(Other::Focus { pool, everywhere: self.place(index.everywhere), watches, fields })
         });
         self.instructions(circuit, &early, &[])
             .into_iter()

@@ -165,7 +165,7 @@ impl Batch {
     pub(crate) fn push(&mut self, event: &Event) {
         let values =
             event.words.iter().copied().chain((0..event.types.len()).map(|input| event.is_known(input).into()));
-        self.cells[self.rows..].iter_mut().step_by(ROWS).zip(values).for_each(|(cell, value)| *cell = value);
+        self.cells.iter_mut().skip(self.rows).step_by(ROWS).zip(values).for_each(|(cell, value)| *cell = value);
         self.rows += 1;
     }
 

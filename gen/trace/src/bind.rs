@@ -50,10 +50,16 @@ pub fn as_identifier(name: &str) -> String {
         .to_lowercase()
 }
 
+/// A path without what tools differ on: the backslash of an escaped name, a dot before an index, a scope with no name.
+fn unescaped(path: &str) -> String {
+    path.replace(".\\", ".").replace(".[", "[").replace(" [", "[").trim_start_matches(['.', '\\']).trim_end().to_owned()
+}
+
 /// The ways in which a path can be a name, the strictest first.
-const RULES: [fn(&str, &str) -> bool; 4] = [
+const RULES: [fn(&str, &str) -> bool; 5] = [
     |path, name| path == name,
     ends_with,
+    |path, name| ends_with(&unescaped(path), &unescaped(name)),
     |path, name| ends_with(&path.to_lowercase(), &name.to_lowercase()),
     |path, name| as_identifier(last_part(path)) == name.to_lowercase(),
 ];

@@ -177,3 +177,9 @@ fn the_tables_of_analysers_give_their_facts() {
         ["0 -5642", "897 -12", "255 0", "7696 77", "897 8191"]
     );
 }
+
+#[test]
+fn a_spec_with_no_input_still_counts_the_rows() {
+    let desk = Desk::new().with("s.tw", "reg n: u8 next min(n + 1, 9); property t: never n == 2;");
+    desk.with("t.csv", "k\n1\n1\n1\n").run("run s.tw t.csv").exits(1).says("violated at event 2");
+}

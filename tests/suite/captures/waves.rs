@@ -114,3 +114,23 @@ fn ghdl_s_own_format_is_read() {
         );
     }
 }
+
+#[test]
+fn the_habits_of_other_writers_change_nothing() {
+    let plain = format!("{WAVE}#0\n0!\nb10 \"\n#5\n1!\n");
+    for wave in [
+        plain.replace("#0\n", "$dumpvars\n"),
+        plain.replace("$enddefinitions $end", ""),
+        plain.replace("b10", "b0b10"),
+        plain.replace(" d [", " \\d ["),
+        plain.replace("#5", "#5.0"),
+    ] {
+        for name in ["d", "top.d[1:0]", ".top.\\d"] {
+            assert_eq!(
+                events_of(&wave, &format!("input s: u2 from \"{name}\";"), &Options::default()),
+                ["2"],
+                "{wave}"
+            );
+        }
+    }
+}

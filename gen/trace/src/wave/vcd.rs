@@ -75,8 +75,12 @@ impl Header {
             let mut words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
             while let Some(word) = words.next() {
                 match (command.first().map(Vec::as_slice), word) {
-                    (Some(b"$enddefinitions"), b"$end") => {
-                        return Ok(Header { rest: words.flat_map(|word| [word, b" "].concat()).collect(), ..header });
+                    // Migen leaves `$enddefinitions` out.
+                    (Some(b"$enddefinitions"), b"$end") | (None, b"$dumpvars" | [b'#', ..]) => {
+                        return Ok(Header {
+                            rest: [word].into_iter().chain(words).flat_map(|word| [word, b" "].concat()).collect(),
+                            ..header
+                        });
                     }
                     (Some(_), b"$end") => header
                         .declare(&std::mem::take(&mut command))
@@ -171,7 +175,8 @@ impl Body<'_, '_, '_> {
                     }
                     continue;
                 }
-                [b'b' | b'B', digits @ ..] => (digits, word(text, at)),
+                // PyMTL writes `b0b1` for `b1`.
+                [b'b', b'0', b'b', digits @ ..] | [b'b' | b'B', digits @ ..] => (digits, word(text, at)),
                 [b'r' | b'R' | b's' | b'S', ..] => (&b"x"[..], word(text, at)),
                 [digit] => (std::slice::from_ref(digit), word(text, at)),
                 word => word.split_at(1),
@@ -179,6 +184,11 @@ impl Body<'_, '_, '_> {
             if code.is_empty() {
                 return Err("a value names no signal".into());
             } else if let Some(listeners) = self.endings[ending(code)].then(|| self.codes.get(code)).flatten() {
+                // Values before the first time are those of time 0.
+                if self.time.is_none() {
+                    self.time = Some(0);
+                    self.sampler.begin(Some(0))?;
+                }
                 listeners.change(digits, &mut self.words, &mut self.sampler)?;
             }
         }
