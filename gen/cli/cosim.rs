@@ -74,7 +74,7 @@ fn targets(arguments: &Arguments) -> Result<Vec<Place>> {
         bail!("a board runs the whole monitor as `build` makes it, so it takes neither --distributed nor --from");
     }
     for target in Target::ALL.into_iter().filter(|&target| asked.is_empty() || asked.contains(&Place::Tool(target))) {
-        match target.missing() {
+        match target.require().err() {
             None => targets.push(Place::Tool(target)),
             Some(missing) if asked.is_empty() => eprintln!("skipping {}: {missing}", target.name()),
             Some(missing) => bail!("cannot run on {}: {missing}", target.name()),

@@ -4,13 +4,17 @@ use anyhow::Result;
 use serde_json::json;
 use twinwatch_board::catalog::Board;
 use twinwatch_cosim::Target;
-use twinwatch_fpga::tools::{self, Tool};
+use twinwatch_tools::{self as tools, Tool};
 
 use crate::{Output, Status};
 
+fn cure<T>(search: Result<T>) -> Vec<String> {
+    Vec::from_iter(search.err().map(|error| error.to_string()))
+}
+
 /// Each thing that needs other programs, with those that this machine lacks and how to get them.
 fn examine() -> Vec<(String, Vec<String>)> {
-    let lacking = |needed: &[Tool]| needed.iter().filter_map(|tool| Some(tool.find().err()?.to_string())).collect();
+    let lacking = |needed: &[Tool]| needed.iter().flat_map(|tool| cure(tool.find())).collect();
     let fpga = [
         ("synth for Xilinx", &[tools::YOSYS][..]),
         ("synth and build for iCE40", &[tools::YOSYS, tools::NEXTPNR_ICE40, tools::ICEPACK]),
@@ -18,12 +22,11 @@ fn examine() -> Vec<(String, Vec<String>)> {
         ("prove", &[tools::YOSYS, tools::ABC]),
         ("flash for FPGA boards", &[tools::LOADER]),
     ];
-    let cosim = Target::ALL.map(|target| (format!("cosim --on {}", target.name()), Vec::from_iter(target.missing())));
+    let cosim = Target::ALL.map(|target| (format!("cosim --on {}", target.name()), cure(target.require())));
     let mut jobs = Vec::from(cosim);
     for Board { name, target, qemu, .. } in Board::built_in() {
-        let target = twinwatch_board::cargo::require_target(&target, std::path::Path::new(".")).err();
-        jobs.push((format!("build for {name}"), Vec::from_iter(target.map(|cure| cure.to_string()))));
-        jobs.extend(qemu.map(|qemu| (format!("--emulate for {name}"), Vec::from_iter(qemu.missing()))));
+        jobs.push((format!("build for {name}"), cure(tools::require_rust_target(&target, ".".as_ref()))));
+        jobs.extend(qemu.map(|qemu| (format!("--emulate for {name}"), cure(qemu.find()))));
     }
     jobs.into_iter().chain(fpga.map(|(job, needed)| (job.to_owned(), lacking(needed)))).collect()
 }

@@ -13,19 +13,6 @@ fn target_folder() -> Result<PathBuf> {
     Ok(std::path::absolute(folder.context("there is no cache folder to build in; set CARGO_TARGET_DIR")?)?)
 }
 
-/// Fails with the cure unless the Rust that builds in `folder` has this target.
-pub fn require_target(target: &str, folder: &Path) -> Result<()> {
-    let mut rustc = Command::new("rustc");
-    let printed = rustc.args(["--print", "target-libdir", "--target", target]).current_dir(folder).output();
-    let printed = printed.context("Rust is not installed: see https://rustup.rs")?;
-    ensure!(printed.status.success(), "Rust knows no target `{target}`; `rustc --print target-list` lists them");
-    ensure!(
-        Path::new(String::from_utf8_lossy(&printed.stdout).trim()).is_dir(),
-        "the Rust target is not installed: rustup target add {target}"
-    );
-    Ok(())
-}
-
 /// A build of generated files.
 pub struct Build<'a> {
     /// Where the files go.
@@ -52,17 +39,17 @@ impl Build<'_> {
         turn.lock()?;
         twinwatch_emit::write(self.folder, self.files)?;
         let package: PathBuf = self.folder.join(self.package).components().collect();
-        self.target.map_or(Ok(()), |target| require_target(target, &package))?;
+        self.target.map_or(Ok(()), |target| twinwatch_tools::require_rust_target(target, &package))?;
 
         let (lock, kept) = (package.join("Cargo.lock"), self.family.map(|family| cache.join(format!("{family}.lock"))));
         if let Some(kept) = kept.as_ref().filter(|kept| kept.exists() && !lock.exists()) {
             std::fs::copy(kept, &lock)?;
         }
-        let mut cargo = Command::new("cargo");
+        let mut cargo = Command::new(twinwatch_tools::CARGO.find()?);
         cargo.args(["build", "--release", "--message-format=json-render-diagnostics", "--target-dir"]).arg(&cache);
         cargo.args(self.target.map(|target| format!("--target={target}"))).env_remove("CARGO_BUILD_TARGET");
         let output = cargo.current_dir(&package).stdin(Stdio::null()).stderr(Stdio::inherit()).output();
-        let output = output.context("`cargo` is not installed: see https://rustup.rs")?;
+        let output = output.context("cannot start `cargo`")?;
         ensure!(output.status.success(), "cargo could not build {}", package.display());
         if let Some(kept) = kept {
             std::fs::copy(&lock, kept)?;
@@ -81,5 +68,5 @@ pub fn write_product(path: &Path, bytes: &[u8], is_ours: impl Fn(Vec<u8>) -> boo
         "cannot write {}: it exists, and twinwatch did not generate it; move it, or choose another folder",
         path.display()
     );
-    std::fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+    Ok(twinwatch_emit::write_file(path, bytes)?)
 }

@@ -171,14 +171,8 @@ impl Board {
 }
 
 impl Qemu {
-    pub(crate) fn program(&self) -> String {
-        format!("qemu-system-{}", self.architecture)
-    }
-
-    /// How to install it, if this machine lacks it.
-    pub fn missing(&self) -> Option<String> {
-        which::which(self.program())
-            .is_err()
-            .then(|| format!("`{}` is not installed: sudo apt install {}", self.program(), self.package))
+    /// Where its program is. If it is nowhere, the error has the command that installs it.
+    pub fn find(&self) -> Result<std::path::PathBuf> {
+        twinwatch_tools::Tool::debian(&format!("qemu-system-{}", self.architecture), &self.package).find()
     }
 }

@@ -71,9 +71,7 @@ fn copy(board: &Board, folder: &Path) -> Result<Output> {
     for path in &paths {
         ensure!(!path.exists(), "{} exists; choose another folder", path.display());
     }
-    let written = std::fs::create_dir_all(folder)
-        .and_then(|()| paths.iter().zip(files).try_for_each(|(path, (_, text))| std::fs::write(path, text)));
-    written.with_context(|| format!("cannot write to {}", folder.display()))?;
+    paths.iter().zip(files).try_for_each(|(path, (_, text))| twinwatch_emit::write_file(path, text.as_bytes()))?;
     let paths = paths.map(|path| path.display().to_string());
     let text = paths.iter().map(|path| format!("wrote {path}\n")).collect();
     Ok(Output { text, json: json!({ "files": paths }), status: Status::Fine })

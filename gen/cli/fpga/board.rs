@@ -60,7 +60,7 @@ pub fn build(source: &Source, file: &WiringFile, board: &Board, out: &Path) -> R
     let described = File { path: format!("{name}.{LABEL}").into(), text: serde_json::to_string_pretty(&label)? + "\n" };
     let mut text = String::new();
     let files = generate::write(out, &[&tap.files(told)[..], &[tap.constraints(), described]].concat(), &mut text)?;
-    std::fs::write(&path, bitstream).with_context(|| format!("cannot write {}", path.display()))?;
+    twinwatch_emit::write_file(&path, &bitstream)?;
 
     let (Layout { logic_cells, block_rams, mhz, .. }, needed) = (layout, f64::from(board.has.hz) / 1e6);
     writeln!(text, "wrote {}\n  board        {} ({}; {TESTED})", path.display(), board.name, board.chip.name)?;

@@ -2,10 +2,9 @@
 
 mod roles;
 
-use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::ValueEnum;
 use serde_json::json;
 
@@ -74,15 +73,8 @@ pub fn new(arguments: &Arguments) -> Result<Output> {
     };
     let path = arguments.file.clone().unwrap_or_else(|| format!("{stem}.tw").into());
     // From here on the spec is the user's, so not even twinwatch replaces it.
-    let create = || {
-        let path = std::path::absolute(&path)?;
-        let folder = path.parent().unwrap_or(&path);
-        std::fs::create_dir_all(folder)?;
-        let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        draft.write_all(spec.as_bytes())?;
-        draft.persist_noclobber(&path).map_err(|failure| failure.error)
-    };
-    create().with_context(|| format!("cannot write {}", path.display()))?;
+    ensure!(!path.exists(), "cannot write {}: it exists; give another name after the template's", path.display());
+    twinwatch_emit::write_file(&path, spec.as_bytes())?;
     let (notes, trace): (String, _) = (
         to_check.iter().map(|note| format!("  to check: {note}\n")).collect(),
         arguments.from.clone().unwrap_or("TRACE".into()),

@@ -10,8 +10,9 @@ use askama::Template;
 use twinwatch_circuit::{Role, ones};
 use twinwatch_emit::rust::{self, Crate, Field, Native};
 use twinwatch_sim::{Simulator, from_words};
+use twinwatch_tools::run;
 
-use crate::tools::{CORTEX_M0, run};
+use crate::target::CORTEX_M0;
 use crate::{Comparison, Episode, Monitor, Outputs, Target, present};
 
 /// The RAM of a real micro:bit v1.
@@ -101,7 +102,7 @@ fn build_and_play(monitor: &Monitor, generated: &Crate, player: &Player, work: &
     cargo.args(["rustc", "--offline", "--quiet", "--target-dir", "target"]).env_remove("CARGO_BUILD_TARGET");
     if !player.emulated {
         run(&mut cargo, &folder)?;
-        return run(&mut Command::new(folder.join("target/debug/twinwatch-player")), work);
+        return run(&mut Command::new(folder.join("target/debug/twinwatch-player")), work).map(drop);
     }
     let memory = player.stack_bytes.next_multiple_of(1 << 16) + (1 << 18);
     std::fs::write(folder.join("link.x"), include_str!("../templates/link.x").replace("$BYTES", &memory.to_string()))?;
@@ -111,7 +112,7 @@ fn build_and_play(monitor: &Monitor, generated: &Crate, player: &Player, work: &
     qemu.args(
         ["sram", "flash"].iter().flat_map(|kind| ["-global".to_owned(), format!("nrf51-soc.{kind}-size={memory}")]),
     );
-    run(qemu.args(["-kernel", &format!("player/target/{CORTEX_M0}/release/twinwatch-player")]), work)
+    run(qemu.args(["-kernel", &format!("player/target/{CORTEX_M0}/release/twinwatch-player")]), work).map(drop)
 }
 
 pub fn compare(monitor: &Monitor, target: Target, episodes: &[Episode], work: &Path) -> Result<Comparison> {

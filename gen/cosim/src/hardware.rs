@@ -12,8 +12,8 @@ use twinwatch_circuit::ones;
 use twinwatch_emit::verilog::{self, Verilog, range};
 use twinwatch_sim::{Simulator, from_words};
 
-use crate::tools::run;
 use crate::{Comparison, Episode, Monitor, Outputs, Target, inputs, present};
+use twinwatch_tools::run;
 
 #[derive(Template)]
 #[template(path = "bench.v", escape = "none")]
@@ -86,14 +86,14 @@ fn simulate(target: Target, bench: &str, work: &Path) -> Result<()> {
             ]),
             work,
         )?;
-        return run(Command::new("vvp").args(["-n", "bench"]), work);
+        return run(Command::new("vvp").args(["-n", "bench"]), work).map(drop);
     }
     std::fs::write(work.join("main.cpp"), include_str!("../templates/main.cpp"))?;
     let quick_build = ["-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0"];
     let options =
         ["--cc", "--exe", "--build", "-j", "0", "--x-initial", "unique", "--prefix", "Vbench", "--top-module", bench];
     run(Command::new("verilator").args(options).args(quick_build).args(["bench.v", "monitor.v", "main.cpp"]), work)?;
-    run(&mut Command::new(work.join("obj_dir/Vbench")), work)
+    run(&mut Command::new(work.join("obj_dir/Vbench")), work).map(drop)
 }
 
 pub fn compare(monitor: &Monitor, target: Target, episodes: &[Episode], work: &Path) -> Result<Comparison> {

@@ -3,7 +3,7 @@
 mod firmware;
 mod hardware;
 mod stimulus;
-mod tools;
+mod target;
 
 use std::path::Path;
 
@@ -14,7 +14,7 @@ use twinwatch_emit::{rust, verilog};
 use twinwatch_sim::Simulator;
 
 pub use stimulus::{Provoked, stimulus};
-pub use tools::Target;
+pub use target::Target;
 
 /// The events between two resets of the monitor.
 #[derive(Clone, Debug, Default)]

@@ -9,8 +9,8 @@ use twinwatch_board::wiring::{self, Pin, Pinout};
 
 use crate::flow::{Flow, Goal, Layout, SOURCE};
 use crate::tap::{Tap, Told};
-use crate::tools::LOADER;
 use crate::{Chip, Family};
+use twinwatch_tools::LOADER;
 
 const DESCRIPTIONS: [&str; 3] = [
     include_str!("../boards/icebreaker.toml"),

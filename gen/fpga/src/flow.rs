@@ -8,8 +8,8 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use twinwatch_board::wiring::Pull;
 
-use crate::tools::{ECPPACK, ICEPACK, NEXTPNR_ECP5, NEXTPNR_ICE40, Tool, YOSYS};
 use crate::{Chip, Family};
+use twinwatch_tools::{ECPPACK, ICEPACK, NEXTPNR_ECP5, NEXTPNR_ICE40, Tool, YOSYS};
 
 /// The design, which the caller writes.
 pub const SOURCE: &str = "design.v";
@@ -109,7 +109,7 @@ impl Flow<'_> {
         serde_json::from_slice(&std::fs::read(self.folder.join(file)).with_context(context)?).with_context(context)
     }
 
-    fn nextpnr(&self) -> Result<Tool> {
+    fn nextpnr(&self) -> Result<Tool<'_>> {
         match self.chip.family {
             Family::Ice40 => Ok(NEXTPNR_ICE40),
             Family::Ecp5 => Ok(NEXTPNR_ECP5),

@@ -9,7 +9,6 @@ mod ports;
 pub mod prove;
 mod rams;
 pub mod tap;
-pub mod tools;
 
 pub use chip::{Chip, Family};
 pub use rams::ice40_block_rams;

@@ -10,7 +10,7 @@ use twinwatch_emit::signature;
 use twinwatch_emit::verilog::{self, Port, Verilog};
 
 use crate::ports::shape;
-use crate::tools::{ABC, YOSYS};
+use twinwatch_tools::{ABC, YOSYS};
 
 /// The monitor's text, which the caller writes.
 pub const MONITOR: &str = "monitor.v";

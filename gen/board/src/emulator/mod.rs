@@ -121,10 +121,7 @@ impl Emulator {
     /// Returns it with the connection to its GDB stub.
     fn launch(board: &Board, configure: impl FnOnce(&mut Command)) -> Result<(Emulator, TcpStream)> {
         let qemu = board.emulation()?.clone();
-        if let Some(cure) = qemu.missing() {
-            anyhow::bail!(cure);
-        }
-        let mut command = Command::new(qemu.program());
+        let mut command = Command::new(qemu.find()?);
         command.args(["-M", &qemu.machine, "-accel", "tcg", "-display", "none", "-monitor", "none"]);
         let mut listen = |name: &str, option: &str| -> Result<TcpListener> {
             let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;

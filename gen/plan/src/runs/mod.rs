@@ -2,6 +2,7 @@
 
 mod archive;
 mod clash;
+mod coverage;
 mod cut;
 mod event_pool;
 mod keyed;
@@ -11,11 +12,10 @@ mod shelf;
 mod strategy;
 mod tree;
 mod tuples;
+mod witness;
 
-use twinwatch_circuit::{Node, OutputId};
-use twinwatch_lang::{
-    Definition, Diagnostic, Op, OverRuns, Property, Quantifier, Signal, SignalId, Span, TermId, Type,
-};
+use twinwatch_circuit::Node;
+use twinwatch_lang::{Diagnostic, OverRuns, Property, Quantifier, Span, TermId};
 
 pub use cut::Cut;
 use strategy::{Redundancy, Store, Strategy, Tuples};
@@ -26,7 +26,7 @@ use crate::lower::{Clock, Frame, Lowering};
 use crate::quantifier::Few;
 use crate::rewrite::Rewrite;
 use crate::verdict::Findings;
-use crate::{Explanation, MAX_TUPLES, Planned, Reading, Reason, RunWitness, StoreKind, Stores, Target, counted};
+use crate::{Explanation, MAX_TUPLES, Planned, Reason, StoreKind, Stores, Target, counted};
 
 /// The most events that a pool stores in all.
 const MAX_STORED_EVENTS: u128 = 1 << 26;
@@ -101,32 +101,6 @@ impl Lowering {
             findings.premise_met = self.premise(property, over, &job);
         }
         Ok(findings)
-    }
-
-    /// The signals that a formula reads, in the order of their declaration.
-    fn signals_read(&self, formula: TermId) -> Vec<(SignalId, Type)> {
-        crate::probe::signals_read(&self.spec, &[formula])
-            .into_iter()
-            .map(|signal| (signal, self.spec.signals[signal.0].ty))
-            .collect()
-    }
-
-    /// Adds the classes of a model to what a witness shows. Returns their names, each with the signals that it sorts.
-    fn show_classes(&mut self, shown: &mut Vec<(SignalId, Type)>) -> Vec<(String, Vec<String>)> {
-        let mut classes = Vec::new();
-        for class in std::mem::take(&mut self.classes).into_iter().collect::<indexmap::IndexSet<TermId>>() {
-            let sorted: Vec<String> =
-                self.signals_read(class).iter().map(|(signal, _)| self.spec.signals[signal.0].name.clone()).collect();
-            let (name, ty) = (format!("class_of_{}", sorted.join("_")), self.spec.terms.range(class).smallest_type());
-            if !self.spec.terms[class].args.is_empty()
-                && self.spec.signals.iter().rev().take(classes.len()).all(|other| other.name != name)
-            {
-                shown.push((SignalId(self.spec.signals.len()), ty));
-                self.spec.signals.push(Signal { name: name.clone(), ty, definition: Definition::Let(class) });
-                classes.push((name, sorted));
-            }
-        }
-        classes
     }
 
     fn search(&mut self, job: &Job, span: Span) -> Planned<Search> {
@@ -243,98 +217,5 @@ impl Lowering {
         let may_be_bad = self.b.or(step.bad, step.unsure);
         let ever = self.ever(&format!("not_{name}"), clock, may_be_bad);
         self.b.not(ever)
-    }
-
-    /// Memories for the witness of the open run, and what they hold at `address`.
-    fn log(&mut self, name: &str, job: &Job, address: Node, depth: u64, write: Node) -> Vec<Node> {
-        let mut logged = rustc_hash::FxHashMap::default();
-        let mut column = |(index, &word): (usize, &Node)| {
-            *logged.entry(word).or_insert_with(|| {
-                let subject = ["first", "last"].get(index).unwrap_or(&"value");
-                let (memory, old) =
-                    self.b.memory(&format!("{name}_{subject}"), self.b.width(word), depth, address, None);
-                self.b.write(memory, write, word);
-                old
-            })
-        };
-        job.witness.iter().enumerate().map(&mut column).collect()
-    }
-
-    /// Such memories for runs by their numbers. `address` is that of the open run, or at a `hit` that of the other.
-    fn run_log(&mut self, job: &Job, address: Node, depth: u64, write: Node, hit: Node) -> Vec<Node> {
-        // Only the host can go on after a verdict, and so need the other run's entry again.
-        let write = if self.on_host() { self.b.and_not(write, hit) } else { write };
-        self.log("log", job, address, depth, write)
-    }
-
-    /// One witness for each variable: the stored runs of the bad tuple, and the open run for the rest.
-    fn witnesses(&mut self, job: &Job, search: &Search, shown: &[(SignalId, Type)]) -> Vec<RunWitness<Node>> {
-        let mut witness = |role: usize| {
-            let mut candidates =
-                search.hits.iter().map(|(hit, stored)| (*hit, stored.get(role).unwrap_or(&job.witness)));
-            let mut words = candidates.next().map_or(&job.witness, |(_, words)| words).clone();
-            for (hit, other) in candidates {
-                words.iter_mut().zip(other).for_each(|(word, &other)| *word = self.b.mux(hit, other, *word));
-            }
-            let reading = |(&(signal, ty), &at): (&(SignalId, Type), &Node)| Reading {
-                name: self.spec.signals[signal.0].name.clone(),
-                ty,
-                at,
-            };
-            RunWitness { first: words[0], last: words[1], values: shown.iter().zip(&words[2..]).map(reading).collect() }
-        };
-        (0..job.variables).map(&mut witness).collect()
-    }
-
-    /// An output with what a term was at the first event of the latest run.
-    fn key_part(&mut self, job: &Job, part: TermId) -> Reading<OutputId> {
-        let (value, begins) = (self.current(part), self.b.and(job.cut.step, job.cut.first));
-        let (ty, word) = (self.type_of(value), self.packed(value));
-        let (register, _) = self.b.register("latest_key", self.b.width(word), 0u32, &[]);
-        self.b.drive(register, begins, word);
-        Reading { name: self.spec.show(part, &[]), ty, at: self.detail(register, "the key of the latest run") }
-    }
-
-    /// Whether this event begins a run that has something to be compared with.
-    fn enough_runs(&mut self, job: &Job) -> Node {
-        let begins = self.b.and(job.cut.step, job.cut.first);
-        if job.variables == 1 {
-            return begins;
-        }
-        let (register, has_run) = self.b.register("has_run", 1, 0u32, &[]);
-        let changes = self.b.or(begins, job.cut.reset);
-        self.b.drive(register, changes, begins);
-        self.b.and(begins, has_run)
-    }
-
-    /// For a formula `P -> ...` with `P` about first events: a second monitor, which looks for two runs that meet `P`.
-    fn premise(&mut self, property: &Property, over: &OverRuns, job: &Job) -> Option<OutputId> {
-        let terms = &mut self.spec.terms;
-        let is_implication =
-            over.quantifier == Quantifier::Forall && job.variables == 2 && terms[over.formula].op == Op::Implies;
-        let premise =
-            is_implication.then(|| terms[over.formula].args[0]).filter(|&premise| !terms.facts(premise).future)?;
-        let (unmet, same) = (terms.not(premise), terms.leaf(Op::SameRun(0, 1), Type::BOOL.range(), Span::default()));
-        let (formula, always) = (terms.or(same, unmet), self.b.bit(true));
-        let cut = Cut {
-            step: self.b.and(job.cut.step, job.cut.first),
-            first: always,
-            last: always,
-            length: Some(1),
-            ..job.cut
-        };
-        let job = Job { formula, cut, capacity: None, witness: vec![self.now; 2], ..job.clone() };
-
-        let section = self.b.section(&format!("{}_premise", property.name));
-        let (outer, target) = (self.b.enter(section), std::mem::replace(&mut self.options.target, Target::Host));
-        let output = self.search(&job, property.span).ok().map(|search| {
-            let found = self.b.some(search.hits.iter().map(|&(hit, _)| hit));
-            let (met, _) = self.sticky("met", found);
-            self.detail(met, "two runs met the premise")
-        });
-        self.b.section_mut(section).settled_by.extend(output);
-        self.b.enter(outer);
-        self.options.target = target;
-        output
     }
 }
