@@ -56,9 +56,8 @@ fn texts(text: &str) -> Result<(String, Texts), String> {
     let (input, list) = assignment::<String>(text)?;
     let pair =
         |pair: &str| pair.rsplit_once(':').map(|(text, number)| (text.trim().to_owned(), number.trim().to_owned()));
-    let mut pairs: Texts =
-        list.split(',').map(pair).collect::<Option<_>>().ok_or("each text needs a `:` and a number")?;
-    pairs.sort_by_key(|(text, _)| text == "*");
+    let pairs: Texts = list.split(',').map(pair).collect::<Option<_>>().ok_or("each text needs a `:` and a number")?;
+
     Ok((input, pairs))
 }
 

@@ -121,3 +121,17 @@ fn a_build_script_generates_a_monitor_that_follows_its_spec() {
     assert_eq!(run("a.v == b.v").exits(0).stdout, "[0, 1, 1]");
     run("a.w == b.v").exits(101).says("nonce.tw:1:");
 }
+
+#[test]
+fn a_new_spec_reads_a_table_as_run_does() {
+    for table in ["My capture, board 3\nvalid,nonce\n1,300\n", "valid;nonce;Zeit, s\n1;300;0,5\n", "nonce\n300\n"] {
+        let desk = Desk::new().with("t.csv", table);
+        desk.run("new uniqueness s.tw --from t.csv").exits(0);
+        assert!(desk.read("s.tw").contains("input nonce: u9;"), "{table}");
+    }
+    Desk::new()
+        .with("t.csv", "nonce,other\n1f,300\n")
+        .run("new uniqueness --from t.csv")
+        .exits(0)
+        .says("`nonce` has no plain numbers");
+}

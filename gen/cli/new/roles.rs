@@ -2,14 +2,15 @@
 
 use anyhow::{Result, anyhow, ensure};
 use twinwatch_lang::{MAX_WIDTH, is_name};
-use twinwatch_trace::{Signal, Signals, as_identifier, last_part};
+use twinwatch_trace::{Signal, Signals, as_identifier, is_time, last_part};
 
 /// How many other signals the spec lists.
 const MOST_LISTED: usize = 40;
 /// The template's input that every event has if the capture has no such signal.
 const OPTIONAL: &str = "valid";
 /// Names that play no role unless they are asked for.
-const BACKGROUND: &str = "clk clock rst rst_n rstn reset resetn reset_n time time_s timestamp start_time duration sample_in_buffer sample_in_window trigger";
+const BACKGROUND: &str =
+    "clk clock rst rst_n rstn reset resetn reset_n  duration sample_in_buffer sample_in_window trigger";
 
 /// What else people call the inputs of the templates.
 const SYNONYMS: [(&str, &str); 17] = [
@@ -101,7 +102,7 @@ pub fn cast(template: &str, signals: Signals, map: &[(String, String)]) -> Resul
         free.retain(|other| !other.is_alias_of(signal));
         chosen[index] = Some(signal);
     }
-    free.retain(|signal| !is_among(BACKGROUND, &short_name(signal)));
+    free.retain(|signal| !is_among(BACKGROUND, &short_name(signal)) && !is_time(signal));
     let fits = |role: &Role, signal: &Signal| !role.is_flag || signal.width == Some(1);
     let is_synonym = |role: &Role, name: &str| {
         SYNONYMS.iter().any(|(own, others)| *own == role.name && is_among(others, name))
@@ -113,9 +114,16 @@ pub fn cast(template: &str, signals: Signals, map: &[(String, String)]) -> Resul
         &|role, signal| role.name != OPTIONAL && role.is_flag == (signal.width == Some(1)),
         &|role, _| role.name != OPTIONAL,
     ];
+    // A column of text or of bare hexadecimal has no width, but its name may still say what it is.
+    let has_namesake =
+        |role: &Role| signals.0.iter().any(|signal| signal.width == Some(0) && short_name(signal) == role.name);
     let mut notes = Vec::new();
     for (pass, suits) in passes.iter().enumerate() {
-        for (role, chosen) in roles.iter().zip(&mut chosen).filter(|(_, chosen)| chosen.is_none()) {
+        for (role, chosen) in roles
+            .iter()
+            .zip(&mut chosen)
+            .filter(|(role, chosen)| chosen.is_none() && (pass == 0 || !has_namesake(role)))
+        {
             *chosen = take(&mut free, |signal| fits(role, signal) && suits(role, signal));
             notes.extend(
                 chosen
@@ -129,6 +137,13 @@ pub fn cast(template: &str, signals: Signals, map: &[(String, String)]) -> Resul
     for line in template.lines() {
         let line = match role(line).and_then(|_| cast.next()) {
             Some((role, Some(signal))) => format!("{} // {}", declaration(role.name, signal), role.comment),
+            Some((role, None)) if has_namesake(role) => {
+                notes.push(format!(
+                    "`{}` has no plain numbers, so set its width, and give `run` a `--radix` or `--text`",
+                    role.name
+                ));
+                line.to_owned()
+            }
             Some((role, None)) if role.name == OPTIONAL => {
                 format!("let {OPTIONAL} = true; // every event counts; else make it an input that is {}", role.comment)
             }

@@ -19,6 +19,7 @@ const LONG_BYTES: u64 = 16 << 20;
 enum Message {
     /// The first events of the files that have begun since the last message, and the next events unless all are read.
     Events(Vec<u64>, Option<Batch>),
+    Loss,
     Warning(String),
     Failure(anyhow::Error),
 }
@@ -33,6 +34,10 @@ impl Sink for Post<'_> {
     fn take(&mut self, batch: &mut Batch) -> bool {
         let spare = self.spares.try_recv().unwrap_or_else(|_| batch.clone());
         self.messages.send(Message::Events(self.starts.take(), Some(std::mem::replace(batch, spare)))).is_ok()
+    }
+
+    fn lose(&mut self) {
+        _ = self.messages.send(Message::Loss);
     }
 
     fn warn(&mut self, warning: String) {
@@ -57,10 +62,11 @@ fn read(
     reader.progress = progress;
     for path in paths {
         starts.borrow_mut().push(reader.events());
-        reader.read(path).map_err(|error| anyhow!("{}: {error}", path.display()))?;
-        if !spans_files {
+        let outcome = reader.read(path).map_err(|error| anyhow!("{}: {error}", path.display()));
+        if !spans_files || outcome.is_err() {
             reader.flush()?;
         }
+        outcome?;
     }
     Ok(reader.flush()?)
 }
@@ -71,6 +77,8 @@ pub struct Delivery<'a> {
     pub columns: Vec<&'a [u64]>,
     /// Whether a monitor must be told first that another capture begins.
     pub restarts: bool,
+    /// Whether events may be missing before these.
+    pub follows_loss: bool,
 }
 
 pub struct Feed<'a> {
@@ -82,6 +90,8 @@ pub struct Feed<'a> {
     progress: Arc<AtomicU64>,
     bar: ProgressBar,
     pub shows_warnings: bool,
+    /// Whether events may be missing after the last delivery.
+    pub has_lost: bool,
     /// Each capture so far, with the number of its first event.
     pub files: Vec<(String, u64)>,
 }
@@ -114,6 +124,7 @@ impl<'a> Feed<'a> {
             progress,
             bar,
             shows_warnings: true,
+            has_lost: false,
             files: Vec::new(),
         })
     }
@@ -137,6 +148,7 @@ impl<'a> Feed<'a> {
         let (starts, batch) = loop {
             match self.messages.recv()? {
                 Message::Events(starts, batch) => break (starts, batch),
+                Message::Loss => self.has_lost = true,
                 Message::Warning(warning) => warnings.push(warning),
                 Message::Failure(error) => return Err(error),
             }
@@ -152,7 +164,13 @@ impl<'a> Feed<'a> {
         self.files.extend(names.zip(starts));
         self.current = batch;
         self.show_progress();
-        Ok(self.current.as_ref().map(|batch| Delivery { batch, columns: batch.columns().collect(), restarts }))
+        let follows_loss = self.current.is_some() && std::mem::take(&mut self.has_lost);
+        Ok(self.current.as_ref().map(|batch| Delivery {
+            batch,
+            columns: batch.columns().collect(),
+            restarts,
+            follows_loss,
+        }))
     }
 }
 

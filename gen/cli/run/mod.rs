@@ -105,14 +105,23 @@ fn monitor(
     let (mut scenes, mut told, mut gave_up): (Vec<_>, u64, _) =
         (source.spec.properties.iter().map(|_| None).collect(), 0, None);
     let captures = |feed: &Feed| Captures { files: feed.files.clone(), are_several: arguments.traces.len() > 1 };
-    while let Some(delivery) = feed.next()? {
-        if watch.simulator.events() > 0 && memory::in_use() > limit {
+    while gave_up.is_none() {
+        let delivery = match feed.next() {
+            Ok(Some(delivery)) => delivery,
+            Ok(None) => break,
+            Err(error) => {
+                let untold = (0..scenes.len()).filter(|index| (watch.decided() & !told) >> index & 1 == 1);
+                untold.for_each(|index| {
+                    eprintln!("note: before the error, {}", watch.finding(index).headline(&captures(&feed)))
+                });
+                return Err(error);
+            }
+        };
+        if !watch.take(&delivery, limit) {
             gave_up = Some(format!(
                 "the stores have outgrown {limit} of memory, so no more was read; raise `--memory-limit`"
             ));
-            break;
         }
-        watch.take(&delivery);
         let Some(recorder) = &mut recorder else { continue };
         recorder.keep(&delivery);
         let fresh = watch.decided() & !std::mem::replace(&mut told, watch.decided());
@@ -126,6 +135,9 @@ fn monitor(
                 write!(std::io::stdout(), "{}", verdict(&finding, scene.as_ref(), &captures))
             };
         }
+    }
+    if feed.has_lost {
+        watch.lose();
     }
     let accounts = scenes
         .into_iter()

@@ -65,7 +65,7 @@ impl<'a> Recorder<'a> {
         Recorder { probe, simulator: Simulator::new(circuit), outputs, places, kept: VecDeque::new(), kept_bytes: 0 }
     }
 
-    pub fn record(&mut self, Delivery { batch, columns, restarts }: &Delivery) -> Chunk {
+    pub fn record(&mut self, Delivery { batch, columns, restarts, .. }: &Delivery) -> Chunk {
         if *restarts {
             self.simulator.restart();
         }

@@ -1,5 +1,6 @@
 //! The monitor at work on the host.
 
+use bytesize::ByteSize;
 use serde::Serialize;
 use twinwatch_plan::Reason;
 use twinwatch_sim::Simulator;
@@ -8,8 +9,12 @@ use twinwatch_view::Scene;
 use super::feed::Delivery;
 use super::sizing::Sizing;
 use super::violations::Violations;
+use crate::memory;
 use crate::report::{Finding, Values};
 use crate::source::Source;
+
+/// The memory is looked at after this many events.
+const ROWS_AT_ONCE: usize = 512;
 
 /// All that `run` has to say of one property.
 #[derive(Serialize)]
@@ -30,20 +35,42 @@ pub struct Watch<'a> {
     listed: Option<Vec<Option<(Finding, Violations)>>>,
     /// The properties that stay violated.
     given_up: u64,
+    /// The event before which the clock was first unknown.
+    first_loss: Option<u64>,
 }
 
 impl<'a> Watch<'a> {
     pub fn new(source: &'a Source, lists_all: bool) -> Watch<'a> {
         let listed = lists_all.then(|| source.plan.properties.iter().map(|_| None).collect());
-        Watch { source, simulator: Simulator::new(&source.plan.circuit), listed, given_up: 0 }
+        Watch { source, simulator: Simulator::new(&source.plan.circuit), listed, given_up: 0, first_loss: None }
     }
 
-    pub fn take(&mut self, Delivery { batch, columns, restarts }: &Delivery) {
+    pub fn lose(&mut self) {
+        self.first_loss.get_or_insert(self.simulator.events());
+        self.simulator.lost();
+    }
+
+    /// Takes the events, unless the memory passes `limit` first. Returns whether it has taken all.
+    pub fn take(&mut self, Delivery { batch, columns, restarts, follows_loss }: &Delivery, limit: ByteSize) -> bool {
+        if *follows_loss {
+            self.lose();
+        }
         if *restarts {
             self.simulator.restart();
         }
-        let Some(listed) = &mut self.listed else { return self.simulator.steps(batch.rows(), columns) };
-        for row in 0..batch.rows() {
+        (0..batch.rows()).step_by(ROWS_AT_ONCE).all(|start| {
+            let (end, has_room) =
+                (batch.rows().min(start + ROWS_AT_ONCE), self.simulator.events() == 0 || memory::in_use() <= limit);
+            if has_room {
+                self.steps(end - start, &columns.iter().map(|column| &column[start..end]).collect::<Vec<&[u64]>>());
+            }
+            has_room
+        })
+    }
+
+    fn steps(&mut self, rows: usize, columns: &[&[u64]]) {
+        let Some(listed) = &mut self.listed else { return self.simulator.steps(rows, columns) };
+        for row in 0..rows {
             self.simulator.set_inputs(columns, row);
             self.simulator.step();
             let violated = self.simulator.flags()[0] & !self.given_up;
@@ -87,6 +114,11 @@ impl<'a> Watch<'a> {
                 (finding.incomplete, finding.incomplete_at, finding.advice) =
                     (Some(Reason::Capacity.name()), Some(self.simulator.events()), Some(advice.to_owned()));
             }
+        }
+        if finding.incomplete == Some(Reason::LostEvents.name()) {
+            let advice =
+                "the clock was unknown before it, as during `$dumpoff`; capture each stretch in a file of its own";
+            (finding.incomplete_at, finding.advice) = (self.first_loss, Some(advice.to_owned()));
         }
         let all = self.listed.as_mut().and_then(|listed| listed[index].take()).map(|(_, mut all)| {
             all.incomplete = latest.incomplete;

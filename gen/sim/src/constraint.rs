@@ -12,8 +12,10 @@ use crate::from_words;
 /// The most nodes, and the most variables.
 const MAX_NODES: usize = 1 << 24;
 const MAX_VARIABLES: usize = 1 << 12;
-/// A constraint is not worth having once it takes more nodes than this for each bit of its runs, beyond a first few.
-const NODES_PER_BIT: usize = 8;
+/// A constraint is not worth having once it has made more nodes than these: a first few, some for each bit of its runs,
+/// and one for as many comparisons of two events as it saves in the time that a node takes.
+const NODES_PER_BIT: usize = 4;
+const COMPARISONS_PER_NODE: usize = 8;
 const FIRST_NODES: usize = 1 << 18;
 const MOST_CACHED_EVENTS: usize = 1 << 16;
 
@@ -21,7 +23,9 @@ pub struct Constraint {
     clashes: Bit,
     /// For a stored event at a position, where each edge is taken.
     guards: FxHashMap<(usize, Vec<u64>), Vec<Word>>,
-    stored_bits: usize,
+    /// The runs that it holds, and how many more nodes it may make.
+    runs: usize,
+    credit: usize,
     /// The number of nodes at which garbage is next collected.
     collect_at: usize,
     space: Space,
@@ -33,7 +37,8 @@ impl Default for Constraint {
         Constraint {
             clashes: space.constant(false),
             guards: FxHashMap::default(),
-            stored_bits: 0,
+            runs: 0,
+            credit: FIRST_NODES,
             collect_at: FIRST_NODES,
             space,
         }
@@ -56,7 +61,7 @@ impl Constraint {
     }
 
     pub fn clear(&mut self) {
-        (self.clashes, self.stored_bits) = (self.space.constant(false), 0);
+        (self.clashes, self.runs) = (self.space.constant(false), 0);
     }
 
     fn guards(&mut self, archive: &Archive, position: usize, old: &[u64]) -> Fitting<&[Word]> {
@@ -81,7 +86,7 @@ impl Constraint {
 
     /// Adds what a run asks of those to come. Returns whether that is anything new.
     pub fn absorb(&mut self, archive: &Archive, run: &[u64], words: usize) -> Fitting<bool> {
-        let (never, always) = (self.space.constant(false), self.space.constant(true));
+        let (never, always, nodes_before) = (self.space.constant(false), self.space.constant(true), self.space.nodes());
         let states = archive.edges.iter().map(|edge| edge.from.max(edge.to.unwrap_or(0)) + 1).max().unwrap_or(1);
         // For each state of the pair's automaton: where the rest of a run to come makes it go bad.
         let mut later = vec![never.clone(); states];
@@ -94,7 +99,10 @@ impl Constraint {
         }
         let clashes = self.clashes.or(&later[0])?;
         let asks_more = std::mem::replace(&mut self.clashes, clashes) != self.clashes;
-        self.stored_bits += usize::from(asks_more) * run.len() / words * stride(archive);
+        let earned = run.len() / words * (NODES_PER_BIT * stride(archive) + self.runs / COMPARISONS_PER_NODE);
+        self.credit =
+            (self.credit + earned).checked_sub(self.space.nodes().saturating_sub(nodes_before)).ok_or(Full)?;
+        self.runs += 1;
         if self.guards.len() > MOST_CACHED_EVENTS {
             self.guards.clear();
         }
@@ -102,7 +110,7 @@ impl Constraint {
             self.space.collect();
             let nodes = self.space.nodes();
             self.collect_at = (3 * nodes).clamp(FIRST_NODES, MAX_NODES);
-            if nodes > (FIRST_NODES + NODES_PER_BIT * self.stored_bits).min(MAX_NODES / 4 * 3) {
+            if nodes > MAX_NODES / 4 * 3 {
                 return Err(Full);
             }
         }

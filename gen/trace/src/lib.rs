@@ -16,7 +16,7 @@ pub use bind::{Signal, Signals, as_identifier, last_part};
 pub use open::is_live;
 use open::{Capture, Format};
 use sampler::Outlet;
-pub use table::Radix;
+pub use table::{Radix, is_time};
 pub use time::Period;
 use twinwatch_lang::{Input, Source};
 
@@ -63,6 +63,9 @@ pub enum Error {
     /// What is wrong with the capture: the place in it if there is one, the cause, and what to do.
     #[error("{0}")]
     Bad(String),
+    /// A packed file ends too soon.
+    #[error("it is cut off")]
+    CutOff,
     /// The sink wants no more.
     #[error("reading was stopped")]
     Stopped,
@@ -70,7 +73,11 @@ pub enum Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Error::Bad(format!("cannot read it: {error}"))
+        if error.kind() == std::io::ErrorKind::UnexpectedEof {
+            Error::CutOff
+        } else {
+            Error::Bad(format!("cannot read it: {error}"))
+        }
     }
 }
 
@@ -92,6 +99,11 @@ type Result<T> = std::result::Result<T, Error>;
 pub trait Sink {
     /// Takes some events. It may keep the batch, and leave an earlier one in its place. Returns whether it wants more.
     fn take(&mut self, batch: &mut Batch) -> bool;
+
+    /// Hears that the clock was unknown for a while, so that events may be missing after those that it has taken.
+    fn lose(&mut self) {
+        self.warn("the clock is unknown for a while, so events may be missing there".to_owned());
+    }
 
     /// Hears of something that was left out.
     fn warn(&mut self, warning: String) {

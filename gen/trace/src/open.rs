@@ -92,6 +92,10 @@ pub fn open(path: &Path, progress: &Arc<AtomicU64>) -> Result<Capture> {
             .build_with_buffer(reader, vec![0; capacity.min(8192)]);
         reader = Box::new(decoder?);
     }
+    // What follows looks at the first buffer, which should have whole lines. A pipe may have no more yet.
+    if size.is_some() && !crate::is_rvhyper_trace(path) {
+        (_, reader) = peeked(reader, capacity as u64)?;
+    }
     let (mut bytes, mut blank) = (BufReader::with_capacity(capacity, reader), Vec::new());
     while !is_binary
         && blank.len() < LONGEST_LINE

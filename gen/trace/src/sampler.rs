@@ -159,6 +159,10 @@ impl<'a, 'b> Sampler<'a, 'b> {
                 match (std::mem::replace(&mut self.clock_before, self.clock), self.clock, self.edge) {
                     (Some(false), Some(true), Edge::Rising | Edge::Both)
                     | (Some(true), Some(false), Edge::Falling | Edge::Both) => self.emit(true, ticks)?,
+                    (None, Some(_), _) if !self.is_first => {
+                        self.outlet.flush()?;
+                        self.outlet.sink.lose();
+                    }
                     _ => {}
                 }
                 self.before.copy(&self.now);

@@ -29,7 +29,7 @@ fn a_browser_shows_the_runs_aligned_and_every_name_as_text() {
         )
         .with(file, LEAK.replace(",d,", &format!(",{name},")));
     for (arguments, shown) in
-        [(&["s.tw", file][..], [name, file]), (&["s.hltl", "a.tr", "b.tr"], ["run1.<script>", "b.tr"])]
+        [(&["s.tw", file][..], [name, file]), (&["s.hltl", "a.tr", "b.tr"], ["is <script>", "b.tr"])]
     {
         desk.run_with(&[&["run", "--report", "r.html"], arguments].concat()).exits(1);
         let (profile, page) = (

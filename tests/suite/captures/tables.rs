@@ -183,3 +183,60 @@ fn a_spec_with_no_input_still_counts_the_rows() {
     let desk = Desk::new().with("s.tw", "reg n: u8 next min(n + 1, 9); property t: never n == 2;");
     desk.with("t.csv", "k\n1\n1\n1\n").run("run s.tw t.csv").exits(1).says("violated at event 2");
 }
+
+#[test]
+fn a_comment_is_no_event_and_a_spreadsheet_s_error_is_no_comment() {
+    let table = "n,v\n1,1\n#2,7\n# second board, rev B\n#N/A,9\n#DIV/0!,4\n";
+    assert_eq!(events_of(table, "input v: u8;", &Options::default()), ["1", "9", "4"]);
+    assert_eq!(events_of(table.replace("#DIV/0!", "5"), "input n: u8;", &Options::default()), ["1", "x", "5"]);
+}
+
+#[test]
+fn the_separator_is_the_one_that_fits_the_rows() {
+    for table in [
+        "t|v\n1|2\n",
+        "t;tb.v\n1;2\n",
+        "t\ttb/v\n1\t2\n",
+        "Zeit, s;a, b, c;v\n0,5;1;2\n",
+        "v\n2.000000000000000000e+00\n",
+    ] {
+        assert_eq!(events_of(table, "input v: u8;", &Options::default()), ["2"], "{table}");
+    }
+}
+
+#[test]
+fn what_could_be_misread_is_refused_or_mentioned() {
+    let cases = [
+        ("k,v,note\n1,2,\"open\n31,-1,b\n", 2, "line 2: a quote is never closed"),
+        ("k,v\n1,2,3\n", 2, "line 2 has 3 cells"),
+        ("k,v\n1.2e+02,1\n", 2, "may have been rounded"),
+        ("k,v[3:0]\nRadix - HEX,HEX\n1f,f\n", 2, "its sign as `i8` is unclear"),
+        ("k,v\nRadix - ASCII,HEX\n5,1\n", 2, "characters or real numbers"),
+        ("u/k[3:0],u/k_1[7:4],v\n1,1,1\n", 2, "seems to go on in `u/k_1[7:4]`"),
+        ("k,v\n1,2\n,\n3,4\n", 0, "line 3 has only empty cells"),
+        ("k,v\n31,4'shf\n", 1, "violated at event 0"),
+        ("k,v\n31,-1\n1,oops\n", 2, "before the error, t: violated at event 0"),
+    ];
+    for (table, status, message) in cases {
+        Desk::new().with("s.tw", SPEC).with("t.csv", table).run("run s.tw t.csv").exits(status).says(message);
+    }
+    let binary = Options { radix: vec![("v".to_owned(), "bin".parse().unwrap())], ..Options::default() };
+    assert_eq!(events_of("v\n0x01\n0101\n", "input v: u4;", &binary), ["x", "5"]);
+}
+
+#[test]
+fn a_sample_rate_gives_each_row_its_exact_time() {
+    let (inputs, rate) = ("input t: u16 from time(us);", "; Samplerate: 24 MHz\n");
+    let table = format!("{rate}A,B\n{}1,1\n", "1,0\n".repeat(48));
+    let last_only = Options { filters: vec![("B".to_owned(), "1".to_owned(), true)], ..Options::default() };
+    assert_eq!(events_of(&table, &format!("input A: bool; {inputs}"), &last_only), ["1 2"]);
+    assert_eq!(
+        events_of(&table, inputs, &Options { sample: "1us".parse().ok(), ..Options::default() }),
+        ["0", "1", "2"]
+    );
+    assert_eq!(events_of(format!("{rate}Time [us],A\n0,1\n500,0\n"), inputs, &Options::default()), ["0", "500"]);
+    let desk = Desk::new()
+        .with("s.tw", format!("{inputs} property p: always t < 9;"))
+        .with("t.csv", format!("{rate}Time,A\n41,1\n82,0\n900,1\n"));
+    desk.run("run s.tw t.csv").exits(2).says("line 5, column 1 (`Time`): rows are left out");
+}

@@ -134,3 +134,58 @@ fn the_habits_of_other_writers_change_nothing() {
         }
     }
 }
+
+#[test]
+fn no_verdict_spans_a_stretch_with_an_unknown_clock() {
+    let spec = "input d: u2; property follows: always (d == 1 -> next d == 2); property small: never d == 3;";
+    let before = format!("{WAVE}#0\nx!\n#1\n0!\nb1 \"\n#5\n1!\n#7\n$dumpoff x! bx \" $end\n");
+    let desk = Desk::new()
+        .with("s.tw", spec)
+        .with("ends.vcd", &before)
+        .with("t.vcd", before.clone() + "#50\n$dumpon 0! b0 \" $end\n#55\n1!\n");
+    desk.run("run s.tw ends.vcd").exits(0);
+    desk.put("last.vcd", before + "#50\n1!\n");
+    for file in ["t.vcd", "last.vcd"] {
+        assert_eq!(
+            desk.run(&format!("run s.tw {file}"))
+                .exits(3)
+                .stdout
+                .matches("incomplete (lost_events) at event 1")
+                .count(),
+            2
+        );
+    }
+}
+
+#[test]
+fn a_vector_in_pieces_is_read_whole_or_not_at_all() {
+    let wave = |variables: &str| {
+        format!(
+            "$scope module tb $end $var wire 1 ! clk $end {variables} $enddefinitions $end #0 0! b01 a 1b 1c #1 1!\n"
+        )
+    };
+    let (low, high) = ("$var wire 2 a v [1:0] $end", "$var wire 1 b v [2] $end");
+    assert_eq!(events_of(wave(&format!("{low} {high}")), "input v: u3;", &Options::default()), ["5"]);
+    assert_eq!(events_of(wave(&format!("{low} $var wire 1 b v [1] $end")), "input v: u3;", &Options::default()), ["1"]);
+    for (variables, message) in [
+        (format!("{high} $scope module sub $end {low}"), "ambiguous"),
+        (format!("{low} $var wire 1 c v [3] $end"), "do not fit together"),
+    ] {
+        Desk::new()
+            .with("s.tw", "input v: u8; property t: never v == 0;")
+            .with("t.vcd", wave(&variables))
+            .run("run s.tw t.vcd")
+            .exits(2)
+            .says(message);
+    }
+}
+
+#[test]
+fn a_packed_dump_that_is_cut_off_keeps_what_is_whole() {
+    let packed = gzipped(&std::fs::read(root().join("examples/ibex_leaky.vcd")).unwrap());
+    let desk = Desk::new().with("t.vcd.gz", &packed[..packed.len() * 3 / 4]);
+    desk.run_with(&["run", root().join("examples/latency.tw").to_str().unwrap(), "t.vcd.gz"])
+        .exits(1)
+        .says("cut off")
+        .says("violated at event 710");
+}

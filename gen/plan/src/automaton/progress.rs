@@ -15,7 +15,7 @@ use crate::rewrite::Rewrite;
 /// A bound up to this costs no more in states than in a counter.
 const SHORT_BOUND: u64 = 3;
 /// The most registers of one state. More are the sign of a disjunction that grows without end.
-const MAX_REGISTERS: usize = 10;
+pub const MAX_REGISTERS: usize = 10;
 const FEW_ALIKE: usize = 2;
 /// A clause with a register in the place of each value that it holds; the registers; their timers; their values.
 type Target = (Clause, Vec<VariableId>, Vec<Timer>, Vec<TermId>);

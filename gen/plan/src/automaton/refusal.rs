@@ -3,6 +3,7 @@
 use twinwatch_lang::{Diagnostic, SMALL_DOMAIN, Span, TermId};
 
 use super::MAX_STATES;
+use super::progress::MAX_REGISTERS;
 use crate::logic::TooLarge;
 use crate::lower::MAX_DELAY;
 
@@ -44,7 +45,7 @@ impl Refusal {
             Refusal::Unbounded => {
                 Diagnostic::error(span, "no fixed monitor can hold `and` nested with `or` over unboundedly many values")
                     .label("frozen or quantified values pile up inside one obligation")
-                    .help(format!("bound the inner operator, as in `eventually[0..=8]`, or {few}"))
+                    .help(format!("bound the inner operator tightly, as in `eventually[0..=3]`, so that one obligation holds at most {MAX_REGISTERS} values; or in place of `freeze`, {few}"))
             }
             Refusal::Guesses => Diagnostic::error(span, "no fixed monitor can hold more than one live guess")
                 .label("each would need its own set of the values that it has ruled out")

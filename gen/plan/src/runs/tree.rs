@@ -280,7 +280,19 @@ impl Lowering {
         let inputs =
             levels.iter().flat_map(|level| &level.inputs).map(|&input| format!("`{}`", self.spec.show(input, &[])));
         let inputs: Vec<String> = inputs.collect::<indexmap::IndexSet<_>>().into_iter().collect();
-        let kept = levels.iter().flat_map(|level| &level.clashes).filter_map(|clash| clash.kept(self));
+        let kept = |level: &Level, clash: &Clash| {
+            let key: Vec<String> = clash
+                .key
+                .iter()
+                .filter(|part| !level.inputs.contains(part))
+                .map(|&part| self.spec.show(part, &[]))
+                .collect();
+            Some(
+                clash.kept(self)?
+                    + &if key.is_empty() { String::new() } else { format!(" for each `{}`", key.join(", ")) },
+            )
+        };
+        let kept = levels.iter().flat_map(|level| level.clashes.iter().filter_map(move |clash| kept(level, clash)));
         let kept: Vec<String> = kept.collect::<indexmap::IndexSet<_>>().into_iter().collect();
         let branching =
             if inputs.is_empty() { "in one chain".to_owned() } else { format!("that branch on {}", inputs.join(", ")) };

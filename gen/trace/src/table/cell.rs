@@ -1,7 +1,7 @@
 //! The number in a cell.
 
 use num_bigint::BigInt;
-use twinwatch_lang::Type;
+use twinwatch_lang::{MAX_WIDTH, Type};
 
 /// No value of an input needs more characters than this, even in binary.
 const LONGEST_CELL: usize = 4096;
@@ -24,6 +24,26 @@ impl std::str::FromStr for Radix {
     }
 }
 
+impl Radix {
+    /// That of a column of characters or of real numbers.
+    const NONE: Radix = Radix(0);
+
+    /// What an analyser's word for it means.
+    pub(crate) fn stated(word: &str) -> Option<Radix> {
+        let word = word.trim().to_lowercase();
+        let is_decimal = word.starts_with("signed decimal") || word.starts_with("unsigned decimal");
+        (!word.is_empty()).then(|| if is_decimal { Radix(10) } else { word.parse().unwrap_or(Radix::NONE) })
+    }
+}
+
+/// A number such as `1.500e+01` without its exponent, if it has a digit for each of its places.
+fn spelled_out(text: &str) -> Option<String> {
+    let (mantissa, exponent) = text.split_once("e+")?;
+    let (whole, fraction) = mantissa.split_once(['.', ','])?;
+    let (moved, rest) = fraction.split_at_checked(exponent.parse().ok().filter(|&exponent| exponent < 15)?)?;
+    Some(format!("{whole}{moved}.{rest}{}", if rest.len() == 3 || rest.is_empty() { "0" } else { "" }))
+}
+
 /// A cell without the spaces around it, and the quotes that such spaces hide from the reader.
 pub fn bare(cell: &[u8]) -> &[u8] {
     let cell = cell.trim_ascii();
@@ -36,11 +56,14 @@ fn prefixed(text: &str, column: Option<Radix>) -> Option<(&str, u32)> {
         Some((size, rest)) if size.bytes().all(|digit| digit.is_ascii_digit()) => {
             rest.trim_start_matches('s').split_at_checked(1)?
         }
-        // In hexadecimal, `0b1` is a number by itself.
-        _ => text
-            .strip_prefix('0')?
-            .split_at_checked(1)
-            .filter(|(letter, _)| *letter == "x" || column != Some(Radix(16)) && ["b", "o"].contains(letter))?,
+        // In hexadecimal `0b1` is a number by itself, and in binary `0x1` has an unknown bit.
+        _ => text.strip_prefix('0')?.split_at_checked(1).filter(|(letter, _)| {
+            if *letter == "x" {
+                !matches!(column, Some(Radix(2 | 8)))
+            } else {
+                column != Some(Radix(16)) && ["b", "o"].contains(letter)
+            }
+        })?,
     };
     [("x", 16), ("h", 16), ("b", 2), ("o", 8), ("d", 10)]
         .into_iter()
@@ -51,6 +74,7 @@ fn prefixed(text: &str, column: Option<Radix>) -> Option<(&str, u32)> {
 /// The value of a cell that is a natural number of one word, in no doubt and no special form.
 pub fn small(cell: &[u8], ty: Type, column: Option<Radix>) -> Option<u64> {
     let (digits, radix) = match (cell, column) {
+        (_, Some(Radix::NONE)) | ([b'0', b'x', ..], Some(Radix(2 | 8))) => return None,
         ([b'0', b'x', digits @ ..], _) => (digits, 16),
         ([b'0', _, ..], None) => return None,
         _ => (cell, column.map_or(10, |radix| radix.0)),
@@ -67,11 +91,22 @@ pub fn number(cell: &[u8], ty: Type, column: Option<Radix>, name: &str) -> Resul
     }
     let shown = String::from_utf8_lossy(cell);
     let (text, shown) = (shown.to_lowercase().replace('_', ""), shown.escape_debug());
+    let text = spelled_out(&text).unwrap_or(text);
     let (negative, magnitude) =
         text.strip_prefix('-').map_or((false, text.strip_prefix('+').unwrap_or(&text)), |rest| (true, rest));
     let settle = format!("help: say which with `--radix {name}=hex`, `=dec`, `=oct` or `=bin`");
     let (digits, radix) = match (magnitude, prefixed(magnitude, column), column) {
-        ("" | "nan" | "<na>" | "null", ..) if magnitude == text => return Ok(None),
+        ("" | "nan" | "<na>" | "null" | "#n/a", ..) if magnitude == text => return Ok(None),
+        (.., Some(Radix::NONE)) => {
+            return Err(format!(
+                "the file shows this column as characters or real numbers\n  help: export it in hexadecimal, or use `--text {name}=TEXT:NUMBER,...`"
+            ));
+        }
+        _ if magnitude.contains("e+") => {
+            return Err(format!(
+                "`{shown}` may have been rounded\n  help: save the column as whole numbers, or as text"
+            ));
+        }
         ("true" | "false", ..) => (if magnitude == "true" { "1" } else { "0" }, 10),
         (_, Some(own), _) => own,
         (_, _, Some(Radix(16))) => (magnitude.trim_end_matches('h'), 16),
@@ -124,7 +159,12 @@ pub fn number(cell: &[u8], ty: Type, column: Option<Radix>, name: &str) -> Resul
             ));
         }
     };
-    let is_bit_pattern = radix != 10 && !negative && value.bits() <= ty.width.into();
+    let size = magnitude
+        .split_once("'s")
+        .and_then(|(size, _)| size.parse().ok())
+        .filter(|&size| (1..=MAX_WIDTH).contains(&size) && ty.signed && value.bits() <= size.into());
+    let value = size.map_or(value.clone(), |width| Type { width, signed: true }.wrap(&value));
+    let is_bit_pattern = size.is_none() && radix != 10 && !negative && value.bits() <= ty.width.into();
     if is_bit_pattern || ty.range().low <= value && value <= ty.range().high {
         return Ok(Some(value));
     }

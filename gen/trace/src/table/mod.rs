@@ -5,6 +5,7 @@ mod heading;
 mod quick;
 mod record;
 mod rows;
+mod timing;
 
 use std::collections::BTreeMap;
 use std::io::BufRead;
@@ -13,10 +14,11 @@ pub use cell::Radix;
 use heading::Heading;
 use record::Record;
 use rows::Rows;
+pub use timing::is_time;
 use twinwatch_lang::{Input, MAX_WIDTH, Range, Type};
 
 use crate::batch::ROWS;
-use crate::bind::split_bits;
+
 use crate::open::{Bytes, read_line};
 use crate::sampler::Outlet;
 use crate::{Options, Result, Signal};
@@ -24,7 +26,7 @@ use crate::{Options, Result, Signal};
 pub fn read_separated(mut bytes: Bytes, inputs: &[Input], options: &Options, outlet: &mut Outlet) -> Result<()> {
     let score = |heading: &Heading| {
         let signals = heading.signals();
-        let inputs = rows::with_own_times(inputs, &signals, options);
+        let inputs = timing::with_own_times(inputs, &signals, options);
         let found = (0..inputs.len()).filter(|&input| signals.taps(&inputs, input, options).is_ok()).count();
         (found == inputs.len(), found)
     };
@@ -34,13 +36,17 @@ pub fn read_separated(mut bytes: Bytes, inputs: &[Input], options: &Options, out
     let mut rows = Rows::new(&signals, &heading, inputs, options, outlet)?;
     let targets = rows.targets();
     loop {
-        let outlet = &mut *rows.sampler.outlet;
         if let Some(targets) = &targets {
+            let outlet = &mut *rows.sampler.outlet;
             let (before, taken) =
                 (outlet.batch.rows, quick::rows(bytes.buffer(), heading.delimiter, targets, &mut outlet.batch));
             lines += outlet.batch.rows - before;
             bytes.consume(taken);
+            if taken > 0 {
+                rows.goes_on();
+            }
         }
+        let outlet = &mut *rows.sampler.outlet;
         if outlet.batch.rows == ROWS {
             outlet.flush()?;
             continue;
@@ -114,9 +120,12 @@ pub fn signals(mut bytes: Bytes, is_json: bool) -> Result<Vec<Signal>> {
         }
     } else {
         let are_names = |heading: &Heading| {
-            let is_one_name = heading.precedes_numbers && !heading.names.concat().contains([',', ';', '\t', '|']);
-            (heading.signals().0.len() > 1 || is_one_name)
-                && heading.names.iter().any(|name| name.starts_with(char::is_alphabetic))
+            let (has_words, has_one_name) =
+                (heading.names.iter().any(|name| name.starts_with(char::is_alphabetic)), heading.names.len() == 1);
+            has_words
+                && heading.fits_next
+                && heading.precedes_numbers
+                && !(has_one_name && heading.names[0].contains([',', ';', '\t', '|']))
         };
         heading = Heading::read(&mut bytes, |heading| (are_names(heading), 0))?;
         let radix = |name: &String| heading.radices.iter().find(|(own, _)| own == name).map(|&(_, radix)| radix);
@@ -132,7 +141,7 @@ pub fn signals(mut bytes: Bytes, is_json: bool) -> Result<Vec<Signal>> {
     let measured = |signal: Signal| {
         let ty: Option<Type> = types[signal.net];
         // A name such as `data[15:0]` says more than the values that happen to be there.
-        let declared = split_bits(&signal.path, false).1.map_or(0, |[high, low]| high.abs_diff(low).saturating_add(1));
+        let declared = signal.named_width().unwrap_or(0);
         Signal {
             width: Some(ty.map_or(0, |ty| ty.width.max(declared))),
             is_signed: ty.is_some_and(|ty| ty.signed),

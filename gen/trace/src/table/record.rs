@@ -32,13 +32,15 @@ impl Record {
 
     /// Reads the next row, and adds the lines that it takes to `lines`. Returns whether there is one.
     pub fn read(&mut self, parser: &mut csv_core::Reader, text: &mut impl BufRead, lines: &mut usize) -> Result<bool> {
-        let mut used = 0;
+        let (mut used, first_line, mut ends_in_quote) = (0, *lines + 1, false);
         self.cells = 0;
         loop {
             let buffer = text.fill_buf()?;
             let (outcome, taken, written, cells) =
                 parser.read_record(buffer, &mut self.bytes[used..], &mut self.ends[self.cells..]);
             *lines += buffer[..taken].iter().filter(|&&byte| byte == b'\n').count();
+            let is_at_end = buffer.is_empty();
+            ends_in_quote = buffer[..taken].last().map_or(ends_in_quote, |&last| last == b'"');
             text.consume(taken);
             (used, self.cells) = (used + written, self.cells + cells);
             match outcome {
@@ -47,6 +49,11 @@ impl Record {
                         "line {lines}: a row has more than {LONGEST_LINE} bytes; is a quote left open?"
                     )
                     .into());
+                }
+                ReadRecordResult::Record
+                    if is_at_end && !ends_in_quote && self.cell(self.cells - 1).contains(&b'\n') =>
+                {
+                    return Err(format!("line {first_line}: a quote is never closed").into());
                 }
                 ReadRecordResult::InputEmpty => {}
                 ReadRecordResult::OutputFull => self.bytes.resize(2 * used + 64, 0),
@@ -62,8 +69,8 @@ impl Record {
     }
 
     /// The cells of one line, as text.
-    pub fn of_line(mut line: &[u8], delimiter: u8) -> Result<Vec<String>> {
-        let mut record = Record::default();
+    pub fn of_line(line: &[u8], delimiter: u8) -> Result<Vec<String>> {
+        let (mut record, mut line) = (Record::default(), line.strip_suffix(b"\n").unwrap_or(line));
         record.read(&mut Record::parser(delimiter), &mut line, &mut 0)?;
         Ok((0..record.cells).map(|column| String::from_utf8_lossy(record.cell(column)).into_owned()).collect())
     }

@@ -1,31 +1,23 @@
 //! What the rows of a table mean: which count, when they are, and what they give each input.
 
 use num_bigint::BigInt;
-use twinwatch_lang::{Input, Source, Type};
+use twinwatch_lang::{Input, Type};
 
 use super::cell::{self, Radix};
 use super::heading::Heading;
 use super::quick::Target;
 use super::record::Record;
+use super::timing::{Timing, with_own_times};
 use crate::batch::ROWS;
-use crate::bind::{Signals, Tap, as_identifier, input_named};
+use crate::bind::{Signals, Tap, input_named};
 use crate::sampler::{Outlet, Sampler};
-use crate::{Options, Result, Signal, time};
+use crate::{Options, Result, Signal};
 
 struct Column<'s> {
     tap: Tap<'s>,
     input: String,
     radix: Option<Radix>,
     texts: Vec<(&'s str, Option<BigInt>)>,
-}
-
-#[derive(Clone, Copy)]
-enum Timing<'s> {
-    None,
-    /// Each row is a tick.
-    Rows,
-    /// A column has the time. Its unit is this many ticks.
-    Column(&'s Signal, i128),
 }
 
 pub struct Rows<'s, 'a, 'b> {
@@ -36,60 +28,16 @@ pub struct Rows<'s, 'a, 'b> {
     /// The number of cells that a row must have, and may have.
     widths: [usize; 2],
     count: i128,
-    /// The time of the last row, if time must not go back.
-    latest: Option<i128>,
-    is_ordered: bool,
+    /// The line of a row with only empty cells that has followed others, until it has been mentioned.
+    hollow: Option<usize>,
+    has_warned: bool,
     pub sampler: Sampler<'a, 'b>,
 }
 
-/// The unit that the name of a column of times gives, in femtoseconds: `Time [s]`, `time_us`, or Saleae's `start_time`.
-fn unit_in(name: &str) -> Option<i128> {
-    let name = as_identifier(name);
-    time::unit(if name == "start_time" { "s" } else { name.rsplit_once('_')?.1 })
-}
-
-/// How rows are timed, and the femtoseconds of a tick.
-fn timing<'s>(signals: &'s Signals, heading: &Heading, options: &Options) -> Result<(Timing<'s>, Option<i128>)> {
-    let is_time = |signal: &&Signal| {
-        let name = as_identifier(&signal.path);
-        ["time", "timestamp", "start_time"]
-            .iter()
-            .any(|word| name == *word || name.starts_with(&format!("{word}_")) && unit_in(&name).is_some())
-    };
-    let (column, unit) = match (&options.time, heading.interval) {
-        (Some(given), _) => {
-            let (name, unit) = given
-                .rsplit_once(':')
-                .and_then(|(name, unit)| Some((name, Some(time::unit(unit)?))))
-                .unwrap_or((given, None));
-            (Some(signals.require(&[name], "--time COLUMN:UNIT")?), unit)
-        }
-        (None, Some(interval)) => return Ok((Timing::Rows, Some(interval.max(1)))),
-        (None, None) => (signals.0.iter().find(is_time), None),
-    };
-    Ok(column.map_or((Timing::None, None), |column| match unit.or(unit_in(&column.path)) {
-        Some(unit) => (Timing::Column(column, unit), Some(1)),
-        None => (Timing::Column(column, 1), None),
-    }))
-}
-
-/// The inputs, of which one that is the time is read as it stands if the table has a column of its name.
-pub fn with_own_times(inputs: &[Input], signals: &Signals, options: &Options) -> Vec<Input> {
-    let has_column = |input: &Input| {
-        matches!(input.source, Source::Time(_))
-            && options.time.is_none()
-            && signals.0.iter().any(|signal| signal.path == input.name)
-    };
-    inputs
-        .iter()
-        .map(|input| {
-            if has_column(input) {
-                Input { source: Source::Named(vec![input.name.clone()]), ..input.clone() }
-            } else {
-                input.clone()
-            }
-        })
-        .collect()
+/// What a spreadsheet puts into a cell that it cannot work out, such as `#DIV/0!`, or cannot fit.
+fn is_spreadsheet_error(cell: &[u8]) -> bool {
+    matches!(cell, b"#N/A" | b"#NV" | [b'#', b'#', b'#', .., b'#'] | [b'#', b'A'..=b'Z', .., b'!' | b'?'])
+        && !cell.contains(&b' ')
 }
 
 impl<'s, 'a, 'b> Rows<'s, 'a, 'b> {
@@ -117,24 +65,23 @@ impl<'s, 'a, 'b> Rows<'s, 'a, 'b> {
                         .map_err(|cause| format!("in `--text`, {cause}"))?,
                 ))
             });
-            Ok(Column { tap, radix, texts: texts.collect::<Result<_>>()?, input })
+            let mut texts: Vec<(&str, Option<BigInt>)> = texts.collect::<Result<_>>()?;
+            texts.sort_by_key(|&(text, _)| text == "*");
+            if radix.is_some_and(|radix| radix != Radix(10)) && texts.is_empty() {
+                tap.require_sign(tap.signal.named_width())?;
+            }
+            Ok(Column { tap, radix, texts, input })
         };
         let columns = signals.all_taps(inputs, options)?.into_iter().map(column).collect::<Result<_>>()?;
         let filters = options.filters.iter().map(|(name, text, is_wanted)| {
             Ok((signals.require(&[name], "--where COLUMN=TEXT")?, text.as_str(), *is_wanted))
         });
-        let (clock, (timing, tick)) = (signals.clock(options, false)?, timing(signals, heading, options)?);
-        if options.sample.is_some() && matches!(timing, Timing::None) {
-            return Err(
-                "`--sample` needs the time of each row\n  help: name its column with `--time COLUMN:UNIT`".into()
-            );
-        }
-        let mut sampler = Sampler::new(outlet, inputs, options, clock.is_some(), tick)?;
-        if let (Timing::Column(_, unit), Some(crate::Period::Ticks(count))) = (timing, options.sample) {
+        let (clock, timing) = (signals.clock(options, false)?, Timing::new(signals, heading, inputs, options)?);
+        let mut sampler = Sampler::new(outlet, inputs, options, clock.is_some(), timing.unit().map(|_| 1))?;
+        if let (Some(unit), Some(crate::Period::Ticks(count))) = (timing.unit(), options.sample) {
             sampler.sample_every(count.saturating_mul(unit));
         }
         let widths = [signals.0.last().map_or(0, |last| last.net + 1), heading.names.len()];
-        let is_ordered = options.sample.is_some() || inputs.iter().any(|input| matches!(input.source, Source::Time(_)));
         Ok(Rows {
             columns,
             filters: filters.collect::<Result<_>>()?,
@@ -142,8 +89,8 @@ impl<'s, 'a, 'b> Rows<'s, 'a, 'b> {
             timing,
             widths,
             count: 0,
-            latest: None,
-            is_ordered,
+            hollow: None,
+            has_warned: false,
             sampler,
         })
     }
@@ -161,45 +108,42 @@ impl<'s, 'a, 'b> Rows<'s, 'a, 'b> {
             );
             targets[signal.net].replace(target).is_none().then_some(()).filter(|()| is_plain)?;
         }
-        let is_timed = self.sampler.needs_time() && !matches!(self.timing, Timing::None);
+        let is_timed = self.sampler.needs_time() && self.timing.exists();
         (self.sampler.is_plain() && !is_timed && self.filters.is_empty() && !self.columns.is_empty()).then_some(targets)
     }
 
-    fn ticks(&mut self, record: &Record) -> std::result::Result<Option<i128>, (&'s Signal, String)> {
-        self.count += 1;
-        let Timing::Column(column, unit) = self.timing else {
-            return Ok(matches!(self.timing, Timing::Rows).then_some(self.count - 1));
-        };
-        let cell = record.cell(column.net);
-        let ticks = self.sampler.needs_time().then(|| time::scaled(str::from_utf8(cell).ok()?, unit)).flatten();
-        match (ticks, std::mem::replace(&mut self.latest, ticks)) {
-            (None, _) if self.is_ordered => Err((column, format!("`{}` is no time", cell.escape_ascii()))),
-            (ticks, before) if self.is_ordered && ticks < before => Err((
-                column,
-                "the time goes back\n  help: sort the rows, or keep those of one analyser with `--where`".to_owned(),
-            )),
-            _ => Ok(ticks),
+    /// Mentions once that a row of empty cells, which may have been meant as unknown values, has turned out to be between others.
+    pub fn goes_on(&mut self) {
+        if let Some(line) = self.hollow.take().filter(|_| !std::mem::replace(&mut self.has_warned, true)) {
+            self.sampler.outlet.warn(&format!("line {line} has only empty cells; such rows are no events, so write `x` for an event with unknown values"));
         }
     }
 
     /// Takes the row that ends in this line.
     pub fn take(&mut self, record: &Record, line: usize) -> Result<()> {
-        let (cells, [least, most]) = (record.cells, self.widths);
+        let (cells, [least, most], first) = (record.cells, self.widths, record.cell(0));
+        let is_text =
+            |column: &Column| column.tap.signal.net == 0 && column.texts.iter().any(|(own, _)| own.as_bytes() == first);
         // A row with nothing in it is padding, unless its one cell could be an unknown value.
-        let is_blank = (0..cells).all(|column| record.cell(column).is_empty()) && (least > 1 || record.is_space());
-        if is_blank
-            || record.cell(0).starts_with(b"#")
-                && (cells < least
-                    || self.columns.iter().any(|column| column.tap.signal.net == 0 && column.texts.is_empty()))
-        {
+        if (0..cells).all(|column| record.cell(column).is_empty()) && (least > 1 || record.is_space()) {
+            let is_among_events =
+                cells > 1 && (self.count > 0 || self.sampler.outlet.batch.rows > 0 || self.sampler.outlet.events > 0);
+            self.hollow = self.hollow.or(is_among_events.then_some(line));
+            return Ok(());
+        } else if first.starts_with(b"#") && !is_spreadsheet_error(first) && !self.columns.iter().any(is_text) {
             return Ok(());
         } else if cells < least || (most..cells).any(|column| !record.cell(column).is_empty()) {
+            let count = if cells < least {
+                format!("{cells} of the {least} cells that")
+            } else {
+                format!("{cells} cells, which is more than")
+            };
             let help = "mend the row, or make it a comment with `#`; an unknown value is an empty cell";
-            return Err(format!(
-                "line {line} has {cells} of the {least} cells that the row of names has\n  help: {help}"
-            )
-            .into());
-        } else if self
+            return Err(format!("line {line} has {count} the row of names has\n  help: {help}").into());
+        }
+        self.goes_on();
+        self.count += 1;
+        if self
             .filters
             .iter()
             .any(|&(column, text, is_wanted)| (record.cell(column.net) == text.as_bytes()) != is_wanted)
@@ -209,7 +153,8 @@ impl<'s, 'a, 'b> Rows<'s, 'a, 'b> {
         let at = |signal: &Signal, cause: String| {
             format!("line {line}, column {} (`{}`): {cause}", signal.net + 1, signal.path.escape_debug())
         };
-        let ticks = self.ticks(record).map_err(|(column, cause)| at(column, cause))?;
+        let ticks = if self.sampler.needs_time() { self.timing.of(record, self.count - 1) } else { Ok(None) };
+        let ticks = ticks.map_err(|(column, cause)| at(column, cause))?;
         self.sampler.begin(ticks)?;
         if let Some(clock) = self.clock {
             self.sampler.clock = cell::number(record.cell(clock.net), Type::BOOL, None, "")

@@ -181,8 +181,8 @@ impl Body<'_, '_, '_> {
                 [digit] => (std::slice::from_ref(digit), word(text, at)),
                 word => word.split_at(1),
             };
-            if code.is_empty() {
-                return Err("a value names no signal".into());
+            if code.is_empty() || digits.is_empty() {
+                return Err("a change needs a value and the code of a signal".into());
             } else if let Some(listeners) = self.endings[ending(code)].then(|| self.codes.get(code)).flatten() {
                 // Values before the first time are those of time 0.
                 if self.time.is_none() {
@@ -237,14 +237,18 @@ pub fn read(mut bytes: Bytes, inputs: &[Input], options: &Options, outlet: &mut 
         take(&mut body, &bytes.buffer()[..whole], &mut lines)?;
         bytes.consume(whole);
         body.sampler.outlet.before_waiting()?;
-        if !read_line(&mut bytes, &mut line)? {
-            break;
-        } else if line.ends_with(b"\n") || is_whole(&line, &codes, body.time) {
-            take(&mut body, &line, &mut lines)?;
-        } else {
-            body.sampler
-                .outlet
-                .warn(&format!("the dump is cut off in line {}; all before that line is used", lines + 1));
+        match read_line(&mut bytes, &mut line) {
+            Ok(false) => break,
+            Ok(true) if line.ends_with(b"\n") || is_whole(&line, &codes, body.time) => {
+                take(&mut body, &line, &mut lines)?
+            }
+            Ok(true) | Err(Error::CutOff) => {
+                body.sampler
+                    .outlet
+                    .warn(&format!("the dump is cut off in line {}; all before that line is used", lines + 1));
+                break;
+            }
+            Err(error) => return Err(error),
         }
     }
     body.sampler.finish()

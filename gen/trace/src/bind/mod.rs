@@ -1,13 +1,20 @@
 //! Finding the signals of a capture that an input means.
 
+mod names;
+mod pieces;
+
+use std::collections::BTreeMap;
+
+use names::{RULES, split_bits};
+pub use names::{as_identifier, last_part};
+use pieces::{Piece, assembled};
 use twinwatch_lang::{Input, Source, Type, closest};
 
 use crate::batch::Field;
-use crate::{Options, Result};
+use crate::{Error, Options, Result};
 
 /// How many candidates an error lists.
 const MOST_LISTED: usize = 12;
-const SEPARATORS: [char; 4] = ['.', '/', '\\', '|'];
 
 /// The input that an option names. `cores[0].pc` is `cores_0_pc`.
 pub fn input_named(inputs: &[Input], name: &str, option: &str) -> Result<usize> {
@@ -20,49 +27,6 @@ pub fn input_named(inputs: &[Input], name: &str, option: &str) -> Result<usize> 
             format!("`{option}` names `{name}`, which is no input of the spec{}", meant.unwrap_or_default()).into()
         })
 }
-
-/// A path without the bits at its end, and the highest and the lowest of those: `[7:0]`, `[7..0]`, or with `or_one` `[3]`.
-pub fn split_bits(path: &str, or_one: bool) -> (&str, Option<[u32; 2]>) {
-    let split = || {
-        let (name, bits) = path.strip_suffix(']')?.rsplit_once('[')?;
-        let (high, low) = bits.split_once(':').or(bits.split_once("..")).or(or_one.then_some((bits, bits)))?;
-        Some((name.trim_end(), [high, low].map(|end| end.trim().parse().ok())))
-    };
-    split().map_or((path, None), |(name, [high, low])| (name, high.zip(low).map(Into::into)))
-}
-
-/// The last part of a path.
-pub fn last_part(path: &str) -> &str {
-    split_bits(path, false).0.rsplit(SEPARATORS).next().unwrap_or(path)
-}
-
-/// Whether `path` is `name`, or ends with it after a separator.
-fn ends_with(path: &str, name: &str) -> bool {
-    path.strip_suffix(name).is_some_and(|scope| scope.is_empty() || scope.ends_with(SEPARATORS))
-}
-
-/// A name in lower case, with `_` between its words: `Channel 6` is `channel_6`, and `CS#` is `cs`.
-pub fn as_identifier(name: &str) -> String {
-    name.split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<&str>>()
-        .join("_")
-        .to_lowercase()
-}
-
-/// A path without what tools differ on: the backslash of an escaped name, a dot before an index, a scope with no name.
-fn unescaped(path: &str) -> String {
-    path.replace(".\\", ".").replace(".[", "[").replace(" [", "[").trim_start_matches(['.', '\\']).trim_end().to_owned()
-}
-
-/// The ways in which a path can be a name, the strictest first.
-const RULES: [fn(&str, &str) -> bool; 5] = [
-    |path, name| path == name,
-    ends_with,
-    |path, name| ends_with(&unescaped(path), &unescaped(name)),
-    |path, name| ends_with(&path.to_lowercase(), &name.to_lowercase()),
-    |path, name| as_identifier(last_part(path)) == name.to_lowercase(),
-];
 
 fn listed<'a>(paths: impl Iterator<Item = &'a str>) -> String {
     let paths: Vec<&str> = paths.collect();
@@ -84,6 +48,11 @@ pub struct Signal {
 }
 
 impl Signal {
+    /// The number of bits that a name such as `data[15:0]` gives it.
+    pub(crate) fn named_width(&self) -> Option<u32> {
+        split_bits(&self.path, false).1.map(|[high, low]| high.abs_diff(low).saturating_add(1))
+    }
+
     /// Whether both are one net.
     pub fn is_alias_of(&self, other: &Signal) -> bool {
         self.net == other.net
@@ -109,12 +78,7 @@ impl Signals {
             };
             let found: Vec<&Signal> = self.0.iter().filter(is_meant).collect();
             if found.iter().any(|signal| signal.net != found[0].net) {
-                let candidates = listed(found.iter().map(|signal| signal.path.as_str()));
-                return Err(format!(
-                    "`{}` is ambiguous: it could be {candidates}\n  help: pick one with `{option}`",
-                    names[0]
-                )
-                .into());
+                return Err(ambiguous(names[0], found.into_iter(), option));
             } else if !found.is_empty() {
                 return Ok(Some(found[0]));
             }
@@ -134,42 +98,79 @@ impl Signals {
         })
     }
 
-    /// The pieces of a vector that is declared bit by bit, each with its width, the lowest first.
-    fn pieces(&self, names: &[&str]) -> Option<Vec<(&Signal, u32)>> {
-        let meant = |rule: &fn(&str, &str) -> bool| {
-            self.0
-                .iter()
-                .filter_map(piece)
-                .filter(|(own, ..)| names.iter().any(|name| rule(own, name)))
-                .collect::<Vec<_>>()
+    /// What has one of `names` by the strictest rule that finds anything: whole signals, and vectors in pieces. Each
+    /// comes as its signals, the lowest bits first.
+    fn vectors(&self, names: &[&str]) -> Result<Vec<Vec<&Signal>>> {
+        let mut vectors = Vec::new();
+        for rule in RULES {
+            let (is_meant, mut groups) =
+                (|path: &str| names.iter().any(|name| rule(path, name)), BTreeMap::<&str, Vec<Piece>>::new());
+            for signal in &self.0 {
+                match Piece::of(signal).filter(|piece| is_meant(piece.vector)) {
+                    Some(piece) => groups.entry(piece.vector).or_default().push(piece),
+                    None if is_meant(&signal.path) || is_meant(split_bits(&signal.path, false).0) => {
+                        vectors.push(vec![signal])
+                    }
+                    None => {}
+                }
+            }
+            // A vector may be declared whole, and bit by bit as well.
+            groups.retain(|name, _| vectors.iter().all(|whole| whole[0].path != *name));
+            groups.into_values().try_for_each(|pieces| assembled(pieces).map(|group| vectors.extend(group)))?;
+            if !vectors.is_empty() {
+                break;
+            }
+        }
+        Ok(vectors)
+    }
+
+    /// Fails if an input has room for bits that Vivado has split off into a signal such as `data_1[7:4]`.
+    fn require_whole(&self, signal: &Signal, input: &Input) -> Result<()> {
+        let Some(own) = Piece::of(signal).filter(|own| own.width < input.ty.width) else { return Ok(()) };
+        let is_sibling = |other: &Piece| {
+            other
+                .vector
+                .rsplit_once('_')
+                .is_some_and(|(stem, number)| stem == own.vector && number.parse::<u32>().is_ok())
         };
-        let mut pieces = RULES.iter().map(meant).find(|pieces| !pieces.is_empty())?;
-        pieces.sort_by_key(|&(_, low, signal, _)| (low, signal.net));
-        pieces.dedup_by_key(|&mut (_, low, signal, _)| (low, signal.net));
-        let are_whole = pieces.windows(2).all(|pair| pair[0].1.checked_add(pair[0].3) == Some(pair[1].1));
-        are_whole.then(|| pieces.into_iter().map(|(.., signal, bits)| (signal, bits)).collect())
+        match self.0.iter().filter_map(Piece::of).find(|other| is_sibling(other) && (other.low == own.end() || other.end() == own.low)) {
+Some(other) => Err(format!("`{0}` seems to go on in `{1}`\n  help: take both with `--join '{2}={0},{1}'`, the lowest bits first, or declare `{2}` with {3} bits", signal.path, other.signal.path, input.name, own.width).into()),
+None => Ok(()),
+}
     }
 
     /// The signals that give an input its bits. One that is the time has none.
     pub(crate) fn taps(&self, inputs: &[Input], index: usize, options: &Options) -> Result<Vec<Tap<'_>>> {
         let (input, mapping) = (&inputs[index], format!("--map {}=SIGNAL", inputs[index].name));
         let joined = options.join.iter().find(|(name, _)| input_named(inputs, name, "--join").ok() == Some(index));
-        let pieces = match (joined, &input.source) {
-            (Some((_, channels)), _) => channels
-                .iter()
-                .map(|name| self.require(&[name], "--join").map(|signal| (signal, signal.width.unwrap_or(1))))
-                .collect::<Result<_>>()?,
+        let signals: Vec<&Signal> = match (joined, &input.source) {
+            (Some((_, channels)), _) => {
+                channels.iter().map(|name| self.require(&[name], "--join")).collect::<Result<_>>()?
+            }
             (None, Source::Named(names)) => {
                 let names: Vec<&str> = names.iter().map(String::as_str).collect();
-                match self.require(&names, &mapping) {
-                    Ok(signal) => {
-                        return Ok(vec![checked(signal, input, Field { input: index, low: 0, ty: input.ty })?]);
+                let vectors = self.vectors(&names)?;
+                let nets = |vector: &[&Signal]| vector.iter().map(|signal| signal.net).collect::<Vec<usize>>();
+                if vectors.iter().any(|vector| nets(vector) != nets(&vectors[0])) {
+                    return Err(ambiguous(names[0], vectors.iter().map(|vector| vector[0]), &mapping));
+                }
+                match vectors
+                    .into_iter()
+                    .next()
+                    .map_or_else(|| self.require(&names, &mapping).map(|signal| vec![signal]), Ok)?[..]
+                {
+                    [signal] => {
+                        return self
+                            .require_whole(signal, input)
+                            .and_then(|()| Ok(vec![checked(signal, Field { input: index, low: 0, ty: input.ty })?]));
                     }
-                    Err(error) => self.pieces(&names).ok_or(error)?,
+                    ref pieces => pieces.to_vec(),
                 }
             }
             _ => return Ok(Vec::new()),
         };
+        let pieces: Vec<(&Signal, u32)> =
+            signals.into_iter().map(|signal| (signal, signal.width.or(signal.named_width()).unwrap_or(1))).collect();
         let width: u64 = pieces.iter().map(|&(_, bits)| u64::from(bits)).sum();
         if width > input.ty.width.into() || input.ty.signed && width < input.ty.width.into() {
             let pieces = listed(pieces.iter().map(|(signal, _)| signal.path.as_str()));
@@ -182,7 +183,6 @@ impl Signals {
         let place = |low: &mut u32, &(signal, bits): &(_, u32)| {
             Some(checked(
                 signal,
-                input,
                 Field { input: index, low: std::mem::replace(low, *low + bits), ty: Type::unsigned(bits) },
             ))
         };
@@ -211,21 +211,29 @@ impl Signals {
     }
 }
 
-/// A signal that is some bits of a vector: the vector's name, its lowest bit, the signal, and its width.
-fn piece(signal: &Signal) -> Option<(&str, u32, &Signal, u32)> {
-    let (name, bits) = split_bits(&signal.path, true);
-    let [high, low] = bits?;
-    let width = high.checked_sub(low)?.saturating_add(1);
-    signal.width.is_none_or(|own| own == width).then_some((name, low, signal, width))
+fn ambiguous<'a>(name: &str, candidates: impl Iterator<Item = &'a Signal>, option: &str) -> Error {
+    format!(
+        "`{name}` is ambiguous: it could be {}\n  help: pick one with `{option}`",
+        listed(candidates.map(|signal| signal.path.as_str()))
+    )
+    .into()
 }
 
-fn checked<'a>(signal: &'a Signal, input: &Input, field: Field) -> Result<Tap<'a>> {
-    let path = &signal.path;
-    match signal.width {
-        Some(0) => Err(format!("`{path}` holds text, real numbers or events, not bits").into()),
-        Some(width) if field.ty.signed && width < field.ty.width => {
-            Err(format!("`{path}` has {width} bits, so its sign as `{}` is unclear\n  help: declare the input as `i{width}` or `u{width}`", input.ty).into())
-        }
-        _ => Ok(Tap { signal, field }),
+impl Tap<'_> {
+    /// Fails if `width` bits cannot give the sign of the field.
+    pub fn require_sign(&self, width: Option<u32>) -> Result<()> {
+        let (path, ty) = (&self.signal.path, self.field.ty);
+        match width.filter(|&width| ty.signed && width < ty.width) {
+Some(width) => Err(format!("`{path}` has {width} bits, so its sign as `{ty}` is unclear\n  help: declare the input as `i{width}` or `u{width}`").into()),
+None => Ok(()),
+}
     }
+}
+
+fn checked(signal: &Signal, field: Field) -> Result<Tap<'_>> {
+    let tap = Tap { signal, field };
+    if signal.width == Some(0) {
+        return Err(format!("`{}` holds text, real numbers or events, not bits", signal.path).into());
+    }
+    tap.require_sign(signal.width).map(|()| tap)
 }
