@@ -19,7 +19,7 @@ fn cosim_catches_a_broken_monitor() {
     let faults = [
         ("out/m.v", "stale ? value_q : stored", "stored", "verilator,icarus"),
         ("out/m.v", "if (clear) used_q <= {2**KEY_BITS{1'b0}};", "if (1'b0) used_q <= used_q;", "verilator,icarus"),
-        ("out/m/src/store/hashed.rs", "second.fill < first.fill", "false", "native,qemu"),
+        ("out/m/src/store/hashed.rs", "self.fills[1][second] < self.fills[0][first]", "false", "native,qemu"),
     ];
     for (file, right, wrong, targets) in faults {
         let desk = Desk::new().with("m.tw", KEYED);

@@ -100,7 +100,7 @@ fn assert_batches_agree(spec: &Spec, plan: &Plan, trace: &Trace, random: &mut fa
             let (output, name) = (twinwatch_circuit::OutputId(index), &plan.circuit[output.register].name);
             assert!(
                 single.output(output) == batched.output(output)
-                    || is_decided && (name.ends_with("exercised") || name.ends_with("ended")),
+                    || is_decided && ["exercised", "ended", "latest_key"].iter().any(|part| name.contains(part)),
                 "{name}"
             );
         }

@@ -35,7 +35,22 @@ impl Lines {
     }
 
     pub fn push(&mut self, line: impl AsRef<str>) {
-        self.lines.push(format!("{:indent$}{}", "", line.as_ref(), indent = 4 * self.depth));
+        let (line, indent) = (line.as_ref(), " ".repeat(4 * self.depth));
+        match self.broken(line) {
+            Some((target, value)) => self.lines.extend([format!("{indent}{target} ="), format!("{indent}    {value}")]),
+            None => self.lines.push(format!("{indent}{line}")),
+        }
+    }
+
+    /// The two sides of an assignment that is too long, if its value fits on a line of its own.
+    fn broken<'l>(&self, line: &'l str) -> Option<(&'l str, &'l str)> {
+        line.split_once(" = ").filter(|(_, value)| {
+            !self.fits(line) && !line.starts_with("//") && value.ends_with(';') && self.fits(&format!("    {value}"))
+        })
+    }
+
+    fn has_room(&self, line: &str) -> bool {
+        self.fits(line) || self.broken(line).is_some()
     }
 
     /// An empty line, unless it would stand first in a block or beside another.
@@ -74,7 +89,7 @@ impl Lines {
     pub fn list(&mut self, open: &str, items: &[String], close: &str) {
         let pad = if open.ends_with('{') && !items.is_empty() { " " } else { "" };
         let line = format!("{open}{pad}{}{pad}{close}", items.join(", "));
-        if self.fits(&line) && !line.contains('\n') {
+        if self.has_room(&line) && !line.contains('\n') {
             return self.push(line);
         }
         self.push(open);
@@ -88,12 +103,8 @@ impl Lines {
     /// `head if condition { then } else { otherwise };`.
     pub fn choice(&mut self, head: &str, condition: &str, then: &str, otherwise: &str) {
         let line = format!("{head} if {condition} {{ {then} }} else {{ {otherwise} }};");
-        if self.fits(&line) {
+        if self.has_room(&line) {
             return self.push(line);
-        }
-        let below = format!("   {}", &line[head.len()..]);
-        if self.fits(&below) {
-            return [head, &below].into_iter().for_each(|line| self.push(line));
         }
         let lines = [
             format!("{head} if {condition} {{"),

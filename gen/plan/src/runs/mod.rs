@@ -50,6 +50,7 @@ struct Search {
     /// Whether a tuple is bad, and if so the witness of each stored run in it.
     hits: Vec<(Node, Vec<Vec<Node>>)>,
     gaps: Vec<(Reason, Node)>,
+    key: Vec<TermId>,
     explanation: Explanation,
 }
 
@@ -96,6 +97,7 @@ impl Lowering {
                 .limit(Reason::Overlap, format!("a run of `{}` starts inside another", declaration.name));
         }
         if self.on_host() {
+            findings.explanation.key = search.key.iter().map(|&part| self.key_part(&job, part)).collect();
             findings.exercised = self.enough_runs(&job);
             findings.run_count = cut.count;
             findings.premise_met = self.premise(property, over, &job);
@@ -132,9 +134,7 @@ impl Lowering {
             Store::Pool(tuples) => self.pool(job, tuples, pair.as_ref(), span, &mut search)?,
         }
         search.explanation.relation = relation;
-        if self.on_host() {
-            search.explanation.key = store.key().into_iter().map(|part| self.key_part(job, part)).collect();
-        }
+        search.key = store.key();
         if !job.cut.is_single_event() {
             let automata = &mut search.explanation.automata;
             automata.extend(alone.drawings(&self.spec, "a run with itself"));
