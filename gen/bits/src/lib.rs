@@ -84,6 +84,25 @@ impl Space {
         Some((bit.with_manager_shared(|manager, edge| manager.get_node(edge).level()) as usize, [clear, set]))
     }
 
+    /// How many pairs of nodes an operation on two functions goes through.
+    pub fn overlap(&self, a: &Bit, b: &Bit) -> usize {
+        let (mut seen, mut open) = (rustc_hash::FxHashSet::default(), vec![[a.clone(), b.clone()]]);
+        while let Some(pair) = open.pop() {
+            let Some(((first, a), (second, b))) = self
+                .split(&pair[0])
+                .zip(self.split(&pair[1]))
+                .filter(|_| pair[0] != pair[1] && seen.insert(pair.clone()))
+            else {
+                continue;
+            };
+            open.extend([0, 1].map(|value| {
+                [if first <= second { &a[value] } else { &pair[0] }, if second <= first { &b[value] } else { &pair[1] }]
+                    .map(Bit::clone)
+            }));
+        }
+        seen.len()
+    }
+
     /// What is left of a function once its first variables have values: as far as `value_of` knows them.
     pub fn descend(&self, bit: &Bit, value_of: impl Fn(usize) -> Option<bool>) -> Bit {
         let mut rest = bit.clone();

@@ -16,6 +16,7 @@ const MAX_VARIABLES: usize = 1 << 12;
 /// and one for as many comparisons of two events as it saves in the time that a node takes.
 const NODES_PER_BIT: usize = 4;
 const COMPARISONS_PER_NODE: usize = 8;
+const SAMPLED_EVERY: usize = 32;
 const FIRST_NODES: usize = 1 << 18;
 const MOST_CACHED_EVENTS: usize = 1 << 16;
 
@@ -97,11 +98,18 @@ impl Constraint {
             }
             later = now.iter().map(|bad| reached.and(bad)).collect::<Fitting<_>>()?;
         }
+        // An operation may go through many more nodes than it makes.
+        let passed = if self.runs.is_multiple_of(SAMPLED_EVERY) {
+            SAMPLED_EVERY * self.space.overlap(&self.clashes, &later[0])
+        } else {
+            0
+        };
         let clashes = self.clashes.or(&later[0])?;
         let asks_more = std::mem::replace(&mut self.clashes, clashes) != self.clashes;
         let earned = run.len() / words * (NODES_PER_BIT * stride(archive) + self.runs / COMPARISONS_PER_NODE);
-        self.credit =
-            (self.credit + earned).checked_sub(self.space.nodes().saturating_sub(nodes_before)).ok_or(Full)?;
+        self.credit = (self.credit + earned)
+            .checked_sub(self.space.nodes().saturating_sub(nodes_before) + passed / 2)
+            .ok_or(Full)?;
         self.runs += 1;
         if self.guards.len() > MOST_CACHED_EVENTS {
             self.guards.clear();
