@@ -122,6 +122,16 @@ fn a_value_that_is_dropped_raises_no_false_alarm() {
 }
 
 #[test]
+fn a_value_may_be_bound_at_the_end_of_a_delay() {
+    let table = "go,v\n1,1\n0,2\n0,3\n0,4\n0,5\n0,6\n0,7\n0,8\n0,7\n";
+    for body in ["freeze x = v: next always v != x", "forall x in u16: always (v == x -> next always v != x)"] {
+        let found =
+            finding(&format!("input go: bool; input v: u16; property t: always (go -> next[6] {body});"), table);
+        assert_eq!((&found["verdict"], &found["event"]), (&json!("violated"), &json!(8)), "{body}");
+    }
+}
+
+#[test]
 fn a_guess_ends_when_no_value_is_left() {
     let values: String = (0..300).rev().chain([0]).map(|value| format!("{value}\n")).collect();
     let found = finding(

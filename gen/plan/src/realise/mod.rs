@@ -51,7 +51,7 @@ struct Stepper<'a> {
     layout: &'a Layout,
     clock: Clock<'a>,
     frame: &'a mut Frame,
-    /// The instance of each state that has just one, and of each state of the default slice.
+    /// The instance of each state that has just one, the due one of each delay line, and those of the default slice.
     singles: Vec<Option<Instance>>,
     /// What comes along each edge, by its state and position, unless it stays in its slice or its slot.
     arrivals: IndexMap<(usize, usize), Vec<Instance>>,

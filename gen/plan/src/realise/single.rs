@@ -79,7 +79,7 @@ impl Stepper<'_> {
             let instances = if let Keeping::Line(age) = state.keeping {
                 self.line(index, age, instance.active).into()
             } else {
-                vec![instance.clone()]
+                vec![instance]
             };
             for instance in &instances {
                 let (arrivals, doubt) = self.leave(automaton, index, instance, None);
@@ -89,7 +89,8 @@ impl Stepper<'_> {
                     .for_each(|(position, arrival)| self.send((index, position), instance, None, arrival, None));
                 self.doubt(None, doubt);
             }
-            self.singles[index] = Some(instance);
+            // Of a delay line, only the instance whose wait is over leads anywhere.
+            self.singles[index] = instances.into_iter().next();
         }
         all_kept
     }
