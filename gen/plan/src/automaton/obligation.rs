@@ -1,8 +1,8 @@
 //! Obligations, and conjunctions of disjunctions of them.
 
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
 
+use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use twinwatch_lang::{Op, TermId, Terms};
 
@@ -173,18 +173,20 @@ impl Owed {
 
     /// Drops each clause that is only ever owed along with a part of itself.
     pub fn without_implied(self) -> Result<Owed, TooLarge> {
-        // A bit for each obligation of a clause rules out most pairs at once.
-        let sketch =
-            |clause: &Clause| clause.iter().fold(0u64, |bits, one| bits | 1 << (FxBuildHasher.hash_one(one) % 64));
-        let sketched: Vec<(u64, &Clause, &Bdd)> =
-            self.0.iter().map(|(clause, guard)| (sketch(clause), clause, guard)).collect();
+        // With the obligations numbered, a bit for each rules out most pairs at once.
+        let mut numbers: IndexSet<&Obligation, FxBuildHasher> = IndexSet::default();
+        let members: Vec<Vec<usize>> =
+            self.0.keys().map(|clause| clause.iter().map(|one| numbers.insert_full(one).0).collect()).collect();
+        let sketch = |members: &Vec<usize>| members.iter().fold(0u128, |bits, number| bits | 1 << (number % 128));
+        let (sketches, guards): (Vec<u128>, Vec<&Bdd>) = members.iter().map(sketch).zip(self.0.values()).unzip();
         let mut kept = Owed::default();
-        for &(bits, clause, guard) in &sketched {
-            let mut parts = sketched.iter().filter(|(own, part, _)| {
-                own & !bits == 0 && part.len() < clause.len() && part.iter().all(|one| clause.contains(one))
-            });
-            let implied = parts.try_fold(logic::constant(false), |any, (.., guard)| logic::or(&any, guard))?;
-            if !logic::implies(guard, &implied) {
+        for (whole, (clause, guard)) in self.0.iter().enumerate() {
+            let parts: Vec<&Bdd> = (0..sketches.len())
+                .filter(|&part| sketches[part] & !sketches[whole] == 0 && part != whole)
+                .filter(|&part| members[part].iter().all(|number| members[whole].contains(number)))
+                .map(|part| guards[part])
+                .collect();
+            if parts.is_empty() || !logic::is_covered(guard, &parts)? {
                 kept.0.insert(clause.clone(), guard.clone());
             }
         }
