@@ -132,6 +132,13 @@ fn a_value_may_be_bound_at_the_end_of_a_delay() {
 }
 
 #[test]
+fn what_leaves_a_pool_together_is_all_kept() {
+    let spec = "input v, z: u16; property t with capacity 30: always freeze x = v: always[1..=40] next[3] z <= x;";
+    let found = finding(spec, "v,z\n9,0\n1,0\n9,0\n9,0\n9,0\n9,2\n");
+    assert_eq!((&found["verdict"], &found["event"]), (&json!("violated"), &json!(5)));
+}
+
+#[test]
 fn a_guess_ends_when_no_value_is_left() {
     let values: String = (0..300).rev().chain([0]).map(|value| format!("{value}\n")).collect();
     let found = finding(

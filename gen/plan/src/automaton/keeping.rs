@@ -119,14 +119,24 @@ impl Automaton {
     /// Decides how each state is kept. A state that holds nothing but timers must not need a pool: the error is
     /// the operator to unroll instead.
     pub fn choose_keeping(&mut self, logic: &Logic, terms: &Terms) -> Result<(), TermId> {
+        self.choose_keeping_around(&[], logic, terms)
+    }
+
+    /// Likewise, given that the states in `pooled` keep all their instances, and so may crowd those after them.
+    pub fn choose_keeping_around(&mut self, pooled: &[usize], logic: &Logic, terms: &Terms) -> Result<(), TermId> {
         self.states.iter_mut().for_each(|state| (state.keeping, state.orders) = (Keeping::One, Vec::new()));
         if self.states.iter().all(|state| state.registers.is_empty()) {
             return Ok(());
         }
         self.choose_orders(logic, terms);
-        let several: Vec<Keeping> = (0..self.states.len()).map(|index| self.keeping_of_several(index, terms)).collect();
+        let mut several: Vec<Keeping> =
+            (0..self.states.len()).map(|index| self.keeping_of_several(index, terms)).collect();
+        for &index in pooled {
+            (several[index], self.states[index].keeping) = (Keeping::Many, Keeping::Many);
+        }
         let crowded = self.crowded(logic, terms, &several);
-        for (index, state) in self.states.iter_mut().enumerate().filter(|&(index, _)| crowded[index]) {
+        let is_open = |index: usize| crowded[index] && !pooled.contains(&index);
+        for (index, state) in self.states.iter_mut().enumerate().filter(|&(index, _)| is_open(index)) {
             state.keeping = several[index];
             if let Some(timer) = state.timers.iter().min_by_key(|timer| timer.limit)
                 && state.keeping == Keeping::Many

@@ -157,8 +157,13 @@ impl Compiler<'_> {
                 new.key = Some(key.0);
             }
         }
-        let mut sliced = self.refreshed(sliced)?;
-        sliced.choose_keeping(self.logic, &self.spec.terms).map_err(Refusal::Unroll)?;
+        let sliced = self.refreshed(sliced)?;
+        self.with_keeping(sliced, &[])
+    }
+
+    /// Decides again how each state is kept. A slice has room for one instance of each.
+    fn with_keeping(&self, mut sliced: Automaton, pooled: &[usize]) -> Result<Automaton, Refusal> {
+        sliced.choose_keeping_around(pooled, self.logic, &self.spec.terms).map_err(Refusal::Unroll)?;
         let is_crowded = |state: &State| state.key.is_some() && state.keeping == Keeping::Many;
         if sliced.states.iter().any(is_crowded) { Err(Refusal::Guesses) } else { Ok(sliced) }
     }
@@ -179,7 +184,7 @@ impl Compiler<'_> {
         }
         let (mut copies, guessed) = self.separated(automaton)?;
         copies.choose_keeping(self.logic, &self.spec.terms).map_err(Refusal::Unroll)?;
-        let mut sliced = self.with_keys(&copies, &guessed)?;
+        let (mut sliced, mut pooled) = (self.with_keys(&copies, &guessed)?, Vec::new());
         loop {
             // A guess leaves its slice at one point, and its other registers are those of the default slice. So only pooled
             // instances can be confused, and what they lead to is pooled too.
@@ -189,12 +194,13 @@ impl Compiler<'_> {
                 edge.spread.is_some()
                     || sliced.states[from].key.is_none() && edge.to.is_some_and(|to| !sliced.states[to].is_stored())
             };
-            let open = { ambiguous }.find(is_open).map(|(_, edge)| edge.to.filter(|_| edge.spread.is_none()));
-            match open {
-                Some(Some(to)) => sliced.states[to].keeping = Keeping::Many,
-                Some(None) => return Err(Refusal::Guesses),
-                None => return Ok(sliced),
+            let targets = ambiguous.filter(is_open).map(|(_, edge)| edge.to.filter(|_| edge.spread.is_none()));
+            let targets: Vec<usize> = targets.collect::<Option<_>>().ok_or(Refusal::Guesses)?;
+            if targets.is_empty() {
+                return Ok(sliced);
             }
+            pooled.extend(targets);
+            sliced = self.with_keeping(sliced, &pooled)?;
         }
     }
 }
