@@ -17,6 +17,8 @@ use crate::{Comparison, Episode, Monitor, Outputs, Target, present};
 
 /// The RAM of a real micro:bit v1.
 const MICROBIT_RAM: u64 = 16 << 10;
+/// What the emulated chip gets beyond the monitor's state, so that no monitor's code is too large to try.
+const SPARE_BYTES: u64 = 16 << 20;
 
 /// The first word of each record of the stimulus.
 const STEP: u64 = 0;
@@ -104,7 +106,7 @@ fn build_and_play(monitor: &Monitor, generated: &Crate, player: &Player, work: &
         run(&mut cargo, &folder)?;
         return run(&mut Command::new(folder.join("target/debug/twinwatch-player")), work).map(drop);
     }
-    let memory = player.stack_bytes.next_multiple_of(1 << 16) + (1 << 18);
+    let memory = player.stack_bytes.next_multiple_of(1 << 16) + SPARE_BYTES;
     std::fs::write(folder.join("link.x"), include_str!("../templates/link.x").replace("$BYTES", &memory.to_string()))?;
     run(cargo.args(["--release", "--target", CORTEX_M0, "--", "-Clink-arg=-Tlink.x"]), &folder)?;
     let mut qemu = Command::new("qemu-system-arm");

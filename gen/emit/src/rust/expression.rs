@@ -107,6 +107,11 @@ impl Step<'_> {
         } else {
             left.under(operator)
         };
+        // A chain loses its parentheses, so `a && (a && b)` would say `a` twice in a row.
+        let continues = matches!(right.shape, Shape::Infix(own @ ("&&" | "||" | "&" | "|"), _) if own == operator);
+        if continues && right.text.starts_with(&format!("{left_text} {operator} ")) {
+            return right;
+        }
         let shape = Shape::Infix(operator, left_text.len() + 1);
         Expression {
             text: format!("{left_text} {operator} {}", right.under(operator)),
