@@ -74,6 +74,11 @@ fn random_data() {
 }
 
 #[test]
+fn random_nested_data() {
+    random_monitors(Family::Nested, 5);
+}
+
+#[test]
 fn random_automata() {
     random_monitors(Family::Automata, 12);
 }

@@ -291,6 +291,14 @@ fn formulas_with_data() {
     sweep(Family::Data, 400, 24).assert_at_least(&[&COMMON[..], &STARVED, &stores].concat());
 }
 
+/// More of these are refused, since no fixed monitor holds them.
+#[test]
+fn data_bound_among_temporal_operators() {
+    let mut tally = Tally::default();
+    seeds(100).for_each(|seed| examine(&Generator::new(seed).spec(Family::Nested, 1), seed, 24, &mut tally));
+    tally.assert_at_least(&[("pending", 50), ("decided late", 50), ("starved", 30), (StoreKind::Pool.name(), 15)]);
+}
+
 #[test]
 fn register_automata() {
     let stores = [StoreKind::Registers, StoreKind::DirectTable, StoreKind::Pool].map(|kind| (kind.name(), 5));

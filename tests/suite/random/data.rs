@@ -20,7 +20,7 @@ impl Generator {
         format!("({})", test.replace('S', signal).replace('X', x))
     }
 
-    fn test_of(&mut self, variables: &[(&str, bool, bool)]) -> String {
+    pub(super) fn test_of(&mut self, variables: &[(&str, bool, bool)]) -> String {
         let Some(&(x, is_wide, is_ordered)) =
             self.random.choice(variables).filter(|_| self.has_one_port || !self.one_in(4))
         else {

@@ -1,6 +1,7 @@
 //! Seeded random specs, as text, and traces for them.
 
 mod data;
+mod nested;
 
 use fastrand::Rng;
 use num_bigint::BigInt;
@@ -22,6 +23,8 @@ pub enum Family {
     Stream,
     /// Formulas with frozen and quantified values, and fixpoints.
     Data,
+    /// The same binders, anywhere among the temporal operators.
+    Nested,
     /// `automaton` blocks.
     Automata,
     /// Quantifiers over lanes.
@@ -62,7 +65,7 @@ impl Generator {
     /// A spec with `count` properties of one family.
     pub fn spec(&mut self, family: Family, count: usize) -> String {
         let mut text = if family == Family::Arithmetic { self.wide_inputs() } else { self.prelude() };
-        if family == Family::Lanes {
+        if matches!(family, Family::Lanes | Family::Nested) {
             text += &format!("lanes nodes[{}] {{ up: bool, x: u2, y: u9 }}\n", self.random.u8(2..=3));
         }
         (0..count).for_each(|index| text += &self.property(family, index));
@@ -89,6 +92,7 @@ impl Generator {
                     Family::Stream => format!("property t{index}{clauses}: {};\n", self.stream_formula()),
                     Family::Lanes => format!("property t{index}{clauses}: initially {};\n", self.over_lanes(&[], 4)),
                     Family::Data => format!("property {sized}: {};\n", self.data_formula()),
+                    Family::Nested => self.nested_property(&sized, index),
                     _ => format!("automaton {sized} {{\n{}}}\n", self.automaton()),
                 }
             }
