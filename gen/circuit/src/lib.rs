@@ -17,7 +17,7 @@ mod split;
 mod state;
 
 pub use builder::Builder;
-pub use naming::node_names;
+pub use naming::{legal, node_names};
 pub use op::{Op, Port, ones};
 pub use prune::Needed;
 pub use split::{Link, Site, Split};

@@ -7,6 +7,13 @@ use crate::{Circuit, Node, Op, Operation};
 /// A name made from those of its operands may be this long.
 const LONGEST_DERIVED: usize = 32;
 
+/// `text` with every run of characters that cannot be in a name replaced by one `_`.
+pub fn legal(text: &str) -> String {
+    let words: Vec<&str> =
+        text.split(|c: char| !(c.is_ascii_alphanumeric() || c == '_')).filter(|word| !word.is_empty()).collect();
+    words.join("_")
+}
+
 /// What to call each node: what the planner calls it, what it drives, or what it is made of.
 pub fn node_names(circuit: &Circuit) -> Vec<String> {
     let mut purposes: FxHashMap<Node, String> = FxHashMap::default();
@@ -34,7 +41,7 @@ pub fn node_names(circuit: &Circuit) -> Vec<String> {
             (.., Some(state)) => circuit.label(state).0.to_owned(),
             _ => purposes.remove(&node).unwrap_or_else(|| derived_name(op, &operands)),
         };
-        names.push(name);
+        names.push(legal(&name));
     }
     names
 }

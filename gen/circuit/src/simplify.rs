@@ -249,6 +249,10 @@ impl Builder {
         if self.constant(b).is_some_and(|value| *value > greatest_a) {
             return self.bit(true);
         }
+        if self.is_zero(a) || self.constant(b) == Some(&greatest_a) {
+            let equal = self.equal(a, b);
+            return self.not(equal);
+        }
         if self.width(a) == 1 { self.and_not(b, a) } else { self.pure(Op::Less, &[a, b], 1) }
     }
 

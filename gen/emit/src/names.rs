@@ -1,13 +1,7 @@
 //! Legal and distinct names.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-
-/// `text` with every run of characters that cannot be in a name replaced by one `_`.
-pub fn legal(text: &str) -> String {
-    let words: Vec<&str> =
-        text.split(|c: char| !(c.is_ascii_alphanumeric() || c == '_')).filter(|word| !word.is_empty()).collect();
-    words.join("_")
-}
+use twinwatch_circuit::legal;
 
 /// The name of a monitor whose spec has this stem, in a language that reserves the words in `reserved`.
 pub fn monitor_name(stem: &str, reserved: &[&str]) -> String {

@@ -8,7 +8,7 @@ use super::lines::Lines;
 use super::step::Step;
 use super::types::word;
 use super::{FORBIDDEN, KEYWORDS};
-use crate::names::{Names, legal};
+use crate::names::Names;
 
 /// Private names are cut to this length, so that every statement fits on a line.
 const LONGEST_NAME: usize = 36;

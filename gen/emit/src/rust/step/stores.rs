@@ -59,17 +59,34 @@ impl Step<'_> {
             let kept = self.bind("kept", &Expression::primary(format!("{next}.clone()"), Native::Bool)).text;
             self.kept.insert(pool.axis, kept);
         }
-        let take = |&request: &Node| {
+        let take = |(number, &request): (usize, &Node)| {
             if !self.circuit[request].axes.is_empty() {
                 return self.forks(request, pool, &next);
             }
             let wanted = self.value(request);
             let wanted = self.short(wanted).text;
-            self.bind("new", &Expression::primary(format!("{next}.take({wanted})"), Native::Bool)).text
+            let mark = if self.is_core(node) && !self.flags_need_answer(pool, number) { "_" } else { "" };
+            let name = format!("{mark}{}", self.declare("new", false).1);
+            self.lines.push(format!("let {name} = {next}.take({wanted});"));
+            name
         };
-        let answers = args[1..].iter().map(take).collect();
+        let answers = args[1..].iter().enumerate().map(take).collect();
         self.answers.insert(node, answers);
         Expression::primary(next, Native::Bool)
+    }
+
+    /// Whether the answer to a pool's request is read without the witness too.
+    fn flags_need_answer(&self, pool: &Pool, request: usize) -> bool {
+        let circuit = self.circuit;
+        let reads = |&node: &Node| {
+            matches!(circuit[node].op, Op::Port(_, own) if own == request) && circuit[node].args[0] == pool.allocate
+        };
+        let is_filled = |state: State| match state {
+            State::Register(id) => circuit[id].axes == [pool.axis] && request < circuit[id].on_allocate.len(),
+            State::Memory(id) => circuit[id].axis == Some(pool.axis),
+            _ => false,
+        };
+        self.core_nodes.iter().any(reads) || circuit.all_state().any(|state| self.core.state(state) && is_filled(state))
     }
 
     /// Serves a request that each slot makes. Returns the name of its answer.
