@@ -67,6 +67,7 @@ fn stores_and_shared_inputs_are_split_too() {
         property pairs: forall r, s in calls: r.a == s.a -> r.b == s.b;
         property own reset kill with capacity 4: forall p in n: always (p.up -> freeze x = p.id: next never (p.up && p.id == x));
         property across when valid with capacity 2: always (n[0].up -> freeze x = n[0].id: eventually[1..=30] n[2].id == x);
+        property past: always forall p, q in n: (once p.up) -> next q.up;
         property wide: always (valid -> n[1].wide != n[2].wide); property nobody: always (valid -> next !kill);";
     let desk = Desk::new().with("m.tw", spec);
     desk.run("cosim m.tw --distributed --on verilator,icarus,native,qemu --events 2000 --out out").exits(0);

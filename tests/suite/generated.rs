@@ -92,3 +92,13 @@ fn random_models() {
 fn random_lanes_distributed() {
     random_monitors(Family::Lanes, 10);
 }
+
+#[test]
+fn degenerate_conditions_leave_no_lint() {
+    let spec = "input go: bool; input k, v: u8; runs calls = each when go;
+        property ends: always (go -> 0 >= k || v >= 255 || (k & 2) == 1);
+        property valid with capacity 2: forall a, b in calls: a.k * b.v == b.v * a.k || a.go;";
+    let desk = Desk::new().with("m.tw", spec);
+    desk.run("cosim m.tw --on native --events 200 --out out").exits(0);
+    assert_clean(&desk, "m");
+}
