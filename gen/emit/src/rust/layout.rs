@@ -58,29 +58,23 @@ fn cells(circuit: &Circuit, state: State) -> Option<(u32, Option<u64>)> {
     }
 }
 
-/// The bytes of RAM that a piece of state takes in firmware.
-pub fn ram_bytes(circuit: &Circuit, state: State) -> u64 {
+/// The size and the alignment of a piece of state. On the 32-bit microcontrollers, none is aligned to more than 8 bytes.
+fn footprint(circuit: &Circuit, state: State) -> (u64, u64) {
     match (state, cells(circuit, state)) {
-        (_, Some((width, count))) => word(width).bytes() * count.unwrap_or(1),
+        (_, Some((width, count))) => (word(width).bytes() * count.unwrap_or(1), word(width).bytes().min(8)),
         (State::Table(id), _) if circuit[id].kind != TableKind::Direct => {
-            (circuit[id].slots() * word(circuit[id].key_width).bytes() + circuit[id].slots() / WAYS)
-                .next_multiple_of(alignment(circuit, state))
+            let (slots, key) = (circuit[id].slots(), word(circuit[id].key_width).bytes());
+            let alignment = key.min(8);
+            ((slots * key + slots / WAYS).next_multiple_of(alignment), alignment)
         }
-
-        (State::Table(id), _) if circuit[id].key_width <= WIDEST_SMALL_KEY => circuit[id].slots(),
-        _ => 4 * bitmap_words(circuit.bits(state)),
+        (State::Table(id), _) if circuit[id].key_width <= WIDEST_SMALL_KEY => (circuit[id].slots(), 1),
+        _ => (4 * bitmap_words(circuit.bits(state)), 4),
     }
 }
 
-/// On the 32-bit microcontrollers, nothing is aligned to more than 8 bytes.
-fn alignment(circuit: &Circuit, state: State) -> u64 {
-    match (state, cells(circuit, state)) {
-        (_, Some((width, _))) => word(width).bytes().min(8),
-        (State::Table(id), _) if circuit[id].kind != TableKind::Direct => word(circuit[id].key_width).bytes().min(8),
-
-        (State::Table(id), _) if circuit[id].key_width <= WIDEST_SMALL_KEY => 1,
-        _ => 4,
-    }
+/// The bytes of RAM that a piece of state takes in firmware.
+pub fn ram_bytes(circuit: &Circuit, state: State) -> u64 {
+    footprint(circuit, state).0
 }
 
 /// The size of a `Monitor` on a 32-bit microcontroller, without its witness and with it.
@@ -88,7 +82,7 @@ pub fn monitor_bytes(circuit: &Circuit) -> [u64; 2] {
     let layout = Layout::new(circuit, &circuit.needed_by(|output| matches!(output.role, Role::Flag(..))));
     let fields = |in_core: bool| {
         let states = layout.fields.iter().filter(move |(_, field)| field.1 == in_core);
-        states.map(|(&state, _)| (ram_bytes(circuit, state), alignment(circuit, state)))
+        states.map(|(&state, _)| footprint(circuit, state))
     };
     let as_in_c = |fields: &mut dyn Iterator<Item = (u64, u64)>| {
         let (end, alignment) = fields.fold((0u64, 1), |(end, most), (size, alignment)| {

@@ -133,10 +133,14 @@ impl Signals {
                 .rsplit_once('_')
                 .is_some_and(|(stem, number)| stem == own.vector && number.parse::<u32>().is_ok())
         };
-        match self.0.iter().filter_map(Piece::of).find(|other| is_sibling(other) && (other.low == own.end() || other.end() == own.low)) {
-Some(other) => Err(format!("`{0}` seems to go on in `{1}`\n  help: take both with `--join '{2}={0},{1}'`, the lowest bits first, or declare `{2}` with {3} bits", signal.path, other.signal.path, input.name, own.width).into()),
-None => Ok(()),
-}
+        let adjoins = |other: &Piece| other.low == own.end() || other.end() == own.low;
+        let Some(other) = self.0.iter().filter_map(Piece::of).find(|other| is_sibling(other) && adjoins(other)) else {
+            return Ok(());
+        };
+        let (path, rest, name, width) = (&signal.path, &other.signal.path, &input.name, own.width);
+        let join = format!("take both with `--join '{name}={path},{rest}'`, the lowest bits first");
+        Err(format!("`{path}` seems to go on in `{rest}`\n  help: {join}, or declare `{name}` with {width} bits")
+            .into())
     }
 
     /// The signals that give an input its bits. One that is the time has none.
@@ -223,10 +227,9 @@ impl Tap<'_> {
     /// Fails if `width` bits cannot give the sign of the field.
     pub fn require_sign(&self, width: Option<u32>) -> Result<()> {
         let (path, ty) = (&self.signal.path, self.field.ty);
-        match width.filter(|&width| ty.signed && width < ty.width) {
-Some(width) => Err(format!("`{path}` has {width} bits, so its sign as `{ty}` is unclear\n  help: declare the input as `i{width}` or `u{width}`").into()),
-None => Ok(()),
-}
+        let Some(width) = width.filter(|&width| ty.signed && width < ty.width) else { return Ok(()) };
+        let help = format!("declare the input as `i{width}` or `u{width}`");
+        Err(format!("`{path}` has {width} bits, so its sign as `{ty}` is unclear\n  help: {help}").into())
     }
 }
 
