@@ -137,6 +137,8 @@ impl Builder {
     pub fn drive(&mut self, register: RegisterId, enable: Node, next: Node) {
         assert!(self[enable].axes.is_empty() && self.width(next) == self[register].width);
         assert!(self[next].axes.iter().all(|axis| self[register].axes.contains(axis)));
+        let stays = self[next].op == Op::Register(register, self[register].axes.clone());
+        let enable = if stays { self.bit(false) } else { enable };
         // What is never stored must not keep its sources alive.
         let next = if self.is_zero(enable) { self.word(self.width(next), 0u32) } else { next };
         let register = &mut self.circuit.registers[register.0];

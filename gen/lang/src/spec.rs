@@ -45,6 +45,13 @@ pub struct Input {
     pub source: Source,
 }
 
+impl Input {
+    /// Whether a user means this input by `name`. A lane's may be spelled as in the spec, or as in generated code.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.name == name.replace("].", "_").replace('[', "_")
+    }
+}
+
 /// Where a capture has an input.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {

@@ -157,10 +157,6 @@ impl Panel<'_> {
     }
 }
 
-fn is_called(input: &Input, name: &str) -> bool {
-    input.name == name || input.name == name.replace("].", "_").replace('[', "_")
-}
-
 impl Wiring {
     /// The place of each key that says what makes an event. Sound wiring has one.
     pub fn tap_places(&self) -> Vec<Span> {
@@ -195,7 +191,7 @@ impl Wiring {
 
     fn feed(&self, panel: &mut Panel, input: &Input) -> Option<Feed> {
         let Input { name, ty, source } = input;
-        let mut entries = self.inputs.iter().filter(|(key, _)| is_called(input, key.get_ref()));
+        let mut entries = self.inputs.iter().filter(|(key, _)| input.is_called(key.get_ref()));
         let entry = entries.next();
         if let (Some((first, _)), Some((second, _))) = (entry, entries.next()) {
             let twice = Diagnostic::error(place(second), format!("input `{name}` is wired twice"));
@@ -246,7 +242,7 @@ impl Wiring {
         let tap = self.tap(&mut panel, baud);
         let alarm = self.alarm.as_ref().and_then(|alarm| panel.one(alarm));
         let mut misspelt = Vec::new();
-        for key in self.inputs.keys().filter(|key| !inputs.iter().any(|input| is_called(input, key.get_ref()))) {
+        for key in self.inputs.keys().filter(|key| !inputs.iter().any(|input| input.is_called(key.get_ref()))) {
             let (name, names) = (key.get_ref().as_str(), inputs.iter().map(|input| input.name.as_str()));
             let near = closest(name, names.clone());
             let help = match near {

@@ -18,14 +18,11 @@ const MOST_LISTED: usize = 12;
 
 /// The input that an option names. `cores[0].pc` is `cores_0_pc`.
 pub fn input_named(inputs: &[Input], name: &str, option: &str) -> Result<usize> {
-    inputs
-        .iter()
-        .position(|input| input.name == name || input.name == name.replace("].", "_").replace('[', "_"))
-        .ok_or_else(|| {
-            let meant = closest(name, inputs.iter().map(|input| input.name.as_str()))
-                .map(|meant| format!("; did you mean `{meant}`?"));
-            format!("`{option}` names `{name}`, which is no input of the spec{}", meant.unwrap_or_default()).into()
-        })
+    inputs.iter().position(|input| input.is_called(name)).ok_or_else(|| {
+        let meant = closest(name, inputs.iter().map(|input| input.name.as_str()))
+            .map(|meant| format!("; did you mean `{meant}`?"));
+        format!("`{option}` names `{name}`, which is no input of the spec{}", meant.unwrap_or_default()).into()
+    })
 }
 
 fn listed<'a>(paths: impl Iterator<Item = &'a str>) -> String {

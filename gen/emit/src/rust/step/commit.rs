@@ -28,8 +28,7 @@ impl Step<'_> {
                 State::Memory(id) => (circuit[id].axis.as_slice(), circuit[id].write, circuit[id].value),
                 _ => continue,
             };
-            let stays = matches!((&circuit[value].op, state), (Op::Register(read, own), State::Register(id)) if *read == id && own == axes);
-            if !stays && circuit.constant(enable).is_none_or(|enable| enable.bit(0)) {
+            if circuit.constant(enable).is_none_or(|enable| enable.bit(0)) {
                 writes.entry((Reverse(axes.len()), axes)).or_default().push(Write { state, enable, value });
             }
         }
