@@ -1,18 +1,19 @@
 //! Properties of the stream itself: formulas, and `automaton` blocks.
 
+mod budget;
 mod describe;
 mod witness;
 
 use twinwatch_lang::{Automaton, Diagnostic, Op, Property, Span, Target, TermId};
 
-use crate::automaton::{Compiler, DEFAULT_OBLIGATIONS, Goal, Network, Part, Refusal, branching};
+use crate::automaton::{Compiler, Goal, Network, Part, Refusal, branching};
 use crate::logic::Logic;
 use crate::lower::{Clock, Frame, Lowering, View};
 use crate::quantifier::Few;
 use crate::realise::Outcome;
 use crate::rewrite::Rewrite;
 use crate::verdict::Findings;
-use crate::{MAX_TUPLES, Planned, Reason, Stores};
+use crate::{Planned, Reason, Stores};
 
 /// With at most this many values, a quantifier is written out before anything else is tried.
 const TINY_DOMAIN: u32 = 4;
@@ -176,11 +177,7 @@ impl Lowering {
         verdicts: [bool; 2],
         run: impl FnOnce(&mut Self, Clock, &mut Frame) -> Outcome,
     ) -> Planned<Findings> {
-        let pairs = u128::from(property.capacity.unwrap_or(DEFAULT_OBLIGATIONS)).pow(2);
-        if pairs > MAX_TUPLES && network.parts().iter().any(|part| part.automaton.moves_in_pool(&self.spec.terms)) {
-            return Err(Diagnostic::error(property.span, format!("this monitor would compare {pairs} pairs of obligations at each event, and the limit is {MAX_TUPLES}"))
-                .help("lower `capacity`; obligations that change their values must be checked for duplicates"));
-        }
+        budget::check_pools(property, network, &self.spec.terms)?;
         let mut findings = Findings::new(self.b.bit(false));
         let (when, reset) =
             (self.optional_condition(property.when, true), self.optional_condition(property.reset, false));
