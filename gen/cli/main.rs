@@ -106,6 +106,13 @@ fn execute(cli: Cli) -> Result<Status> {
 }
 
 fn main() -> ExitCode {
+    // OxiDD reserves a stack of 1 GiB for each BDD's worker thread, which is never given work here. Under a cap on the
+    // address space, a second BDD would panic. Only this variable changes that.
+    // SAFETY: no other thread exists yet.
+    #[expect(unsafe_code)]
+    unsafe {
+        std::env::set_var("OXIDD_STACK_SIZE", "1048576");
+    }
     let cli = Cli::parse();
     let worker = std::thread::Builder::new().stack_size(twinwatch_lang::STACK_BYTES).spawn(|| execute(cli));
     let outcome = worker

@@ -45,6 +45,26 @@ fn absurd_specs_are_refused_within_two_gibibytes() {
     }
 }
 
+/// Each property has a BDD of its own. That of `wide` outgrows its first room, and must still hold the earliest runs.
+#[test]
+fn several_constraints_fit_two_gibibytes() {
+    let guarded =
+        |index| format!("property p{index}: forall a, b in frames: (eventually a.i != b.i) -> always a.p == b.p;");
+    let spec = format!(
+        "input i: u32; input p: bool; runs frames = every 4;
+        property wide: forall a, b in frames: a == b || eventually[0..=2] popcount(a.i ^ b.i) > 0; {}",
+        (0..4).map(guarded).collect::<String>()
+    );
+    let mut random = Rng::with_seed(1);
+    let rows: Vec<String> = (0..18_000).map(|_| format!("{},0\n", random.u32(..))).collect();
+    let desk = Desk::new().with("s.tw", spec).with("t.csv", format!("i,p\n{}{}", rows.concat(), rows[4..7].concat()));
+    let script = "ulimit -v 2097152 && exec \"$0\" run s.tw t.csv --json";
+    let report = desk.tool("sh", &["-c", script, env!("CARGO_BIN_EXE_twinwatch")]).exits(1).json();
+    let (wide, others) = report["properties"].as_array().unwrap().split_first().unwrap();
+    assert!(wide["event"] == 18_002 && wide["witness"][0]["first"] == 4, "{wide}");
+    assert!(others.iter().all(|other| other["verdict"] == "pending" && other["incomplete"].is_null()), "{others:?}");
+}
+
 /// A sample with a few stretches cut, doubled, or replaced by other stretches or by troublesome bytes.
 fn mutated(random: &mut Rng, samples: &[Vec<u8>]) -> Vec<u8> {
     const TROUBLE: [&str; 16] = [

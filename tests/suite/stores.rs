@@ -242,6 +242,7 @@ fn runs_become_a_constraint_unless_that_outgrows_its_budget() {
     assert!(effort(&guarded, Stores::Cheapest, events(2000)).constrained_runs > 0);
     let distance =
         format!("{inputs} property t: forall a, b in frames: a == b || eventually[0..=2] popcount(a.i ^ b.i) > 4;");
-    assert!(effort(&distance.replace("> 4", "> 0"), Stores::Cheapest, events(2000)).constrained_runs > 400);
+    // With this many runs it outgrows its first room, and moves to a larger one.
+    assert!(effort(&distance.replace("> 4", "> 0"), Stores::Cheapest, events(18_000)).constrained_runs > 4400);
     assert_eq!(effort(&distance, Stores::Cheapest, events(1200)).constrained_runs, 0);
 }

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use twinwatch_bits::Bit;
 use twinwatch_circuit::{self as circuit, PairEdge};
 
-use crate::constraint::Constraint;
+use crate::constraint::{Constraint, Stop};
 use crate::gauge::Gauge;
 use crate::machine::Machine;
 use crate::program::Program;
@@ -130,7 +130,7 @@ impl Archive {
 
     /// Enters a stored run into the constraint, or else among the direct ones. Returns whether it is needed.
     fn file(&mut self, number: usize) -> bool {
-        if let Constraints::Built(constraint) = &mut self.constraints
+        while let Constraints::Built(constraint) = &mut self.constraints
             && Constraint::can_hold(&self.definition, &self.runs[number], self.words)
         {
             match constraint.absorb(&self.definition, &self.runs[number], self.words) {
@@ -138,12 +138,22 @@ impl Archive {
                     self.absorbed.extend(asks_more.then_some(number));
                     return asks_more;
                 }
-                Err(_) => self.constraints = Constraints::GivenUp,
+                Err(stop) => self.refile(stop),
             }
-            self.direct.append(&mut self.absorbed);
         }
         self.direct.push(number);
         true
+    }
+
+    /// Moves the runs of the constraint into a larger one, or else among the direct ones.
+    fn refile(&mut self, stop: Stop) {
+        if let (Constraints::Built(full), Stop::Full) =
+            (std::mem::replace(&mut self.constraints, Constraints::GivenUp), stop)
+            && let Some(larger) = full.enlarged(self.absorbed.len())
+        {
+            self.constraints = Constraints::Built(Box::new(larger));
+        }
+        std::mem::take(&mut self.absorbed).into_iter().for_each(|run| _ = self.file(run));
     }
 
     /// Moves the automata of `pairs` over one position, and drops those that end there.

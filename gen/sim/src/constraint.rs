@@ -12,6 +12,9 @@ use crate::from_words;
 /// The most nodes, and the most variables.
 const MAX_NODES: usize = 1 << 24;
 const MAX_VARIABLES: usize = 1 << 12;
+/// The room for nodes is taken at once and counts towards the limit on memory, so it starts small.
+const FIRST_ROOM: usize = 1 << 20;
+const GROWTH: usize = 4;
 /// A constraint is not worth having once it has made more nodes than these: a first few, some for each bit of its runs,
 /// and one for as many comparisons of two events as it saves in the time that a node takes.
 const NODES_PER_BIT: usize = 4;
@@ -29,20 +32,27 @@ pub struct Constraint {
     credit: usize,
     /// The number of nodes at which garbage is next collected.
     collect_at: usize,
+    room: usize,
     space: Space,
+}
+
+/// Why a constraint takes no more runs.
+pub enum Stop {
+    /// It has outgrown its room.
+    Full,
+    /// It costs more than it saves.
+    Costly,
+}
+
+impl From<Full> for Stop {
+    fn from(_: Full) -> Self {
+        Stop::Full
+    }
 }
 
 impl Default for Constraint {
     fn default() -> Self {
-        let space = Space::new(MAX_NODES);
-        Constraint {
-            clashes: space.constant(false),
-            guards: FxHashMap::default(),
-            runs: 0,
-            credit: FIRST_NODES,
-            collect_at: FIRST_NODES,
-            space,
-        }
+        Constraint::new(FIRST_ROOM)
     }
 }
 
@@ -51,6 +61,18 @@ fn stride(archive: &Archive) -> usize {
 }
 
 impl Constraint {
+    fn new(room: usize) -> Constraint {
+        let (space, guards, credit) = (Space::new(room), FxHashMap::default(), FIRST_NODES);
+        Constraint { clashes: space.constant(false), guards, runs: 0, credit, collect_at: FIRST_NODES, room, space }
+    }
+
+    /// An empty one with more room, unless this has the most. It will absorb `again` runs again, and those stand for all.
+    pub fn enlarged(self, again: usize) -> Option<Constraint> {
+        let (room, runs, credit) = (self.room * GROWTH, self.runs - again, self.credit);
+        drop(self);
+        (room <= MAX_NODES).then(|| Constraint { runs, credit, ..Constraint::new(room) })
+    }
+
     /// Whether a run is short enough, and has no unknown value.
     pub fn can_hold(archive: &Archive, run: &[u64], words: usize) -> bool {
         run.len() / words * stride(archive) <= MAX_VARIABLES
@@ -86,7 +108,7 @@ impl Constraint {
     }
 
     /// Adds what a run asks of those to come. Returns whether that is anything new.
-    pub fn absorb(&mut self, archive: &Archive, run: &[u64], words: usize) -> Fitting<bool> {
+    pub fn absorb(&mut self, archive: &Archive, run: &[u64], words: usize) -> Result<bool, Stop> {
         let (never, always, nodes_before) = (self.space.constant(false), self.space.constant(true), self.space.nodes());
         let states = archive.edges.iter().map(|edge| edge.from.max(edge.to.unwrap_or(0)) + 1).max().unwrap_or(1);
         // For each state of the pair's automaton: where the rest of a run to come makes it go bad.
@@ -109,17 +131,19 @@ impl Constraint {
         let earned = run.len() / words * (NODES_PER_BIT * stride(archive) + self.runs / COMPARISONS_PER_NODE);
         self.credit = (self.credit + earned)
             .checked_sub(self.space.nodes().saturating_sub(nodes_before) + passed / 2)
-            .ok_or(Full)?;
+            .ok_or(Stop::Costly)?;
         self.runs += 1;
-        if self.guards.len() > MOST_CACHED_EVENTS {
+        let (is_due, crowded) = (self.space.nodes() > self.collect_at, self.room / 4 * 3);
+        // The cache is never a reason to take more room.
+        if self.guards.len() > MOST_CACHED_EVENTS || is_due && self.space.nodes() > crowded {
             self.guards.clear();
         }
-        if self.space.nodes() > self.collect_at {
+        if is_due {
             self.space.collect();
             let nodes = self.space.nodes();
-            self.collect_at = (3 * nodes).clamp(FIRST_NODES, MAX_NODES);
-            if nodes > MAX_NODES / 4 * 3 {
-                return Err(Full);
+            self.collect_at = (3 * nodes).clamp(FIRST_NODES, self.room);
+            if nodes > crowded {
+                return Err(Stop::Full);
             }
         }
         Ok(asks_more)
