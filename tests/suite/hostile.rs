@@ -5,6 +5,10 @@ use twinwatch_trace::Options;
 
 use crate::support::*;
 
+fn within_two_gibibytes(desk: &Desk, arguments: &str) -> Outcome {
+    desk.tool("sh", &["-c", &format!("ulimit -v 2097152 && exec \"$0\" {arguments}"), env!("CARGO_BIN_EXE_twinwatch")])
+}
+
 #[test]
 fn absurd_specs_are_refused_within_two_gibibytes() {
     let over = |formula: String| format!("input v: u8; input p: bool; property t: always {formula};");
@@ -33,8 +37,7 @@ fn absurd_specs_are_refused_within_two_gibibytes() {
     let desk = Desk::new();
     for spec in specs {
         desk.put("s.tw", &spec);
-        let said =
-            desk.tool("sh", &["-c", "ulimit -v 2097152 && exec \"$0\" check s.tw", env!("CARGO_BIN_EXE_twinwatch")]);
+        let said = within_two_gibibytes(&desk, "check s.tw");
         assert!(
             said.status == 2 && said.stderr.contains("error") && said.stderr.len() < 10_000,
             "{:.200}\n{}: {:.2000}",
@@ -58,8 +61,7 @@ fn several_constraints_fit_two_gibibytes() {
     let mut random = Rng::with_seed(1);
     let rows: Vec<String> = (0..18_000).map(|_| format!("{},0\n", random.u32(..))).collect();
     let desk = Desk::new().with("s.tw", spec).with("t.csv", format!("i,p\n{}{}", rows.concat(), rows[4..7].concat()));
-    let script = "ulimit -v 2097152 && exec \"$0\" run s.tw t.csv --json";
-    let report = desk.tool("sh", &["-c", script, env!("CARGO_BIN_EXE_twinwatch")]).exits(1).json();
+    let report = within_two_gibibytes(&desk, "run s.tw t.csv --json").exits(1).json();
     let (wide, others) = report["properties"].as_array().unwrap().split_first().unwrap();
     assert!(wide["event"] == 18_002 && wide["witness"][0]["first"] == 4, "{wide}");
     assert!(others.iter().all(|other| other["verdict"] == "pending" && other["incomplete"].is_null()), "{others:?}");

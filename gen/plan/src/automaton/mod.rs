@@ -148,7 +148,12 @@ impl<Guard> State<Guard> {
 
     /// Whether its instances are in a table or a pool.
     pub fn is_stored(&self) -> bool {
-        self.key.is_some() || self.keeping == Keeping::Many
+        self.key.is_some() || self.is_pooled()
+    }
+
+    /// Whether each of its instances takes a slot of the pool.
+    pub fn is_pooled(&self) -> bool {
+        self.keeping == Keeping::Many
     }
 }
 
@@ -181,7 +186,7 @@ impl<Guard> Automaton<Guard> {
 
     /// The positions of the edges by which an instance without a key stays in the pool. One that changes nothing is first.
     pub fn pooled_edges(&self, from: usize, terms: &Terms) -> Vec<usize> {
-        let (is_pooled, edges) = (|state: usize| self.states[state].keeping == Keeping::Many, &self.states[from].edges);
+        let (is_pooled, edges) = (|state: usize| self.states[state].is_pooled(), &self.states[from].edges);
         let mut positions: Vec<usize> =
             (0..edges.len()).filter(|&position| is_pooled(from) && edges[position].to.is_some_and(is_pooled)).collect();
         positions.sort_by_key(|&position| !self.stays(from, &edges[position], terms));

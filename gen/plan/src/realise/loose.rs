@@ -7,7 +7,7 @@ use twinwatch_circuit::{Index, Node};
 
 use super::pool::{Instances, Pool, Request, Word};
 use super::{Instance, Stepper};
-use crate::automaton::{Keeping, Order};
+use crate::automaton::Order;
 
 pub struct Loose {
     pool: Pool,
@@ -49,7 +49,7 @@ impl Stepper<'_> {
     pub(super) fn leave_loose(&mut self) -> Option<Loose> {
         let automaton = self.automaton;
         let states: Vec<usize> =
-            (0..automaton.states.len()).filter(|&state| automaton.states[state].keeping == Keeping::Many).collect();
+            (0..automaton.states.len()).filter(|&state| automaton.states[state].is_pooled()).collect();
         states.first()?;
         let pool = self.pool(
             "obligations",

@@ -2,7 +2,7 @@
 
 use twinwatch_lang::{Diagnostic, Property, Terms};
 
-use crate::automaton::{DEFAULT_OBLIGATIONS, Keeping, Network, Part};
+use crate::automaton::{DEFAULT_OBLIGATIONS, Network, Part};
 use crate::{MAX_TUPLES, Planned};
 
 /// The most operators that step one slot of each pool of a property.
@@ -10,7 +10,7 @@ const MAX_SLOT_OPERATORS: usize = 1 << 19;
 
 /// About how many operators step a slot. It has a bit for each state, and each transition chooses them all.
 fn slot_operators(Part { automaton, .. }: &Part) -> usize {
-    let is_pooled = |state: usize| automaton.states[state].keeping == Keeping::Many;
+    let is_pooled = |state: usize| automaton.states[state].is_pooled();
     let transitions = automaton.edges().filter(|(from, edge)| is_pooled(*from) || edge.to.is_some_and(is_pooled));
     transitions.count() * (0..automaton.states.len()).filter(|&state| is_pooled(state)).count()
 }

@@ -70,7 +70,7 @@ impl Lowering {
                 }
             }
         }
-        let pooled = automaton.states.iter().filter(|state| state.keeping == Keeping::Many);
+        let pooled = automaton.states.iter().filter(|state| state.is_pooled());
         let (registers, capacity) = (
             self.listed(pooled.flat_map(|state| state.registers.clone())),
             counted(layout.capacity.unwrap_or(DEFAULT_OBLIGATIONS), "obligation"),
