@@ -74,4 +74,98 @@ module tw_framer #(
     endcase
     if (rst) state_q <= IDLE;
   end
+
+`ifdef FORMAL
+  // One place of the frame is followed, which may be any. The message and its CRC lie from place 1 on, between two
+  // zeros. COBS puts the distance to the next zero in the place of each zero but the last.
+  reg        f_started_q = 1'b0;
+  reg [7:0]  f_followed_q, f_expected_q, f_sent_q, f_length_q, f_data_q;
+  reg        f_builds_q, f_sends_q, f_awaits_zero_q, f_waited_q, f_fetched_q;
+  reg [11:0] f_clocks_q;
+  reg [6:0]  f_bits_q;
+  reg [31:0] f_crc_q;  // as the standard has it: the highest power on the left
+  reg [8*BYTES-1:0] f_message_q;
+
+  wire [7:0]  f_length   = f_clocks_q == 0 ? length : f_length_q;
+  wire [7:0]  f_last     = f_length + 8'd5;
+  wire [8:0]  f_place    = f_clocks_q[11:3] + 1;
+  wire        f_reads    = f_builds_q && (f_clocks_q == 0 || f_place <= f_length);
+  wire        f_bit      = f_reads ? message[f_clocks_q[$clog2(8*BYTES)-1:0]] : !f_crc_q[31];
+  wire        f_has_byte = f_place == f_last ? f_clocks_q[2:0] == 0 : f_clocks_q[2:0] == 7;
+  wire [7:0]  f_byte     = f_place == f_last ? 8'd0 : {f_bit, f_bits_q};
+  wire        f_is_built = f_place == f_last && f_clocks_q[2:0] == 1;
+  wire [8*BYTES-1:0] f_told;
+
+  genvar f_n;
+  generate for (f_n = 0; f_n < BYTES; f_n = f_n + 1) assign f_told[8*f_n +: 8] = {8{f_n < f_length}}; endgenerate
+
+  always @(posedge clk) begin
+    f_started_q  <= 1'b1;
+    f_followed_q <= f_followed_q;
+    f_message_q  <= message;
+    f_data_q     <= data;
+    f_waited_q   <= valid && !ready && !rst;
+    f_fetched_q  <= f_sends_q && !valid && !rst;
+    if (f_builds_q) begin
+      f_clocks_q <= f_clocks_q + 1;
+      f_length_q <= f_length;
+      f_bits_q   <= {f_bit, f_bits_q[6:1]};
+      f_crc_q    <= f_crc_q << 1 ^ (f_reads && f_crc_q[31] != f_bit ? 32'h04c11db7 : 0);
+      if (f_has_byte && f_place == f_followed_q) {f_expected_q, f_awaits_zero_q} <= {f_byte, f_byte == 0 && f_place != f_last};
+      else if (f_has_byte && f_byte == 0 && f_awaits_zero_q) {f_expected_q, f_awaits_zero_q} <= {f_place[7:0] - f_followed_q, 1'b0};
+      if (f_is_built) {f_builds_q, f_sends_q, f_sent_q} <= {2'b01, 8'd0};
+      if (f_reads && changed) f_builds_q <= 1'b0;
+    end
+    if (valid && ready) f_sent_q <= f_sent_q + 1;
+    if (sent) f_sends_q <= 1'b0;
+    if (begins) {f_builds_q, f_awaits_zero_q, f_clocks_q, f_crc_q} <= {1'b1, f_followed_q == 0, 12'd0, 32'hffffffff};
+    if (rst) {f_builds_q, f_sends_q} <= 2'b00;
+  end
+
+  always @* if (!f_started_q) assume (rst);
+  always @* if (f_started_q && state_q == MESSAGE && !changed) begin
+    assume (length >= 1 && length <= BYTES && length == f_length);
+    if (f_clocks_q != 0) assume (((message ^ f_message_q) & f_told) == 0);
+  end
+
+  always @* if (f_started_q) begin
+    assert (begins == (offered && !f_builds_q && !f_sends_q));
+    assert (f_sends_q || !valid);
+    if (f_waited_q || f_fetched_q) assert (valid);
+    if (f_waited_q) assert (data == f_data_q);
+    if (valid && f_sent_q == f_followed_q && f_followed_q <= f_last) begin
+      assert (data == f_expected_q);
+      assert (sent == (ready && f_followed_q == f_last));
+    end
+  end
+
+  // What makes that inductive.
+  wire [31:0] f_reflected;
+  generate for (f_n = 0; f_n < 32; f_n = f_n + 1) assign f_reflected[f_n] = f_crc_q[31-f_n]; endgenerate
+  wire f_is_closed = f_sends_q || f_is_built;
+  wire f_is_placed = f_sends_q ? f_followed_q <= f_last : f_followed_q < f_place && !f_awaits_zero_q;
+
+  always @* if (f_started_q) begin
+    assert (!(f_builds_q && f_sends_q));
+    if (f_sends_q) assert ((state_q == FETCH || valid) && position_q[10:3] == f_sent_q && f_clocks_q != 0);
+    else if (!f_builds_q) assert (state_q == IDLE);
+    else assert (state_q == (f_reads ? MESSAGE : f_place < f_last ? CRC : f_is_built ? ZERO : LAST_BLOCK));
+    if (valid) assert (data == frame_q[f_sent_q]);
+    if (f_builds_q && f_clocks_q != 0 || f_sends_q) assert (f_length >= 1 && f_length <= BYTES);
+    if (f_builds_q) begin
+      assert (f_clocks_q == 0 || f_clocks_q <= 8 * f_length + 33);
+      assert (position_q == f_clocks_q - f_is_built);
+      assert (crc_bytes_q == (f_reads ? 2'd0 : f_place[1:0] - f_length[1:0] - 2'd1));
+      if (!f_is_closed) begin
+        assert (crc_q == f_reflected && (low_bits_q ^ f_bits_q) >> 7 - f_clocks_q[2:0] == 0);
+        assert (block_q < f_place && f_awaits_zero_q == (block_q == f_followed_q));
+      end else assert (!f_awaits_zero_q && (f_followed_q != f_last || f_expected_q == 0));
+    end
+    if ((f_builds_q || f_sends_q) && f_is_placed) begin
+      assert (frame_q[f_followed_q] == f_expected_q && (f_expected_q == 0) == (f_sends_q && f_followed_q == f_last));
+    end
+    cover (sent && f_followed_q == f_last);
+    cover (f_reads && f_clocks_q > 0 && changed);
+  end
+`endif
 endmodule

@@ -102,4 +102,53 @@ module tw_reporter #(
     if (sent || !offered) explained <= explained == LAST[5:0] ? 6'd0 : explained + 6'd1;
     if (rst) {events_q, sequence_q, explained} <= 86'd0;
   end
+
+`ifdef FORMAL
+  // The framer's assumptions are this module's to meet. They make a frame a picture of one clock.
+  reg                f_started_q = 1'b0;
+  reg [PLACE_BITS:0] f_described_q;
+
+  wire [3*PROPERTIES-1:0] f_flags = {incomplete, satisfied, violated};
+  wire                    f_owes  = f_described_q != DESCRIPTION_BYTES;
+
+  reg [3*PROPERTIES-1:0]   f_flags_q;
+  reg [8*DETAIL_BYTES+6:0] f_details_q;
+  reg [5:0]                f_explained_q;
+
+  always @* begin
+    if (!f_started_q) assume (rst);
+    assume (detail_bytes <= DETAIL_BYTES);
+    if (explains && explained == f_explained_q && f_flags == f_flags_q) assume ({detail_bytes, details} == f_details_q);
+  end
+
+  always @(posedge clk) begin
+    f_started_q <= 1'b1;
+    {f_flags_q, f_details_q, f_explained_q} <= {f_flags, detail_bytes, details, explained};
+    if (f_owes && ready) f_described_q <= f_described_q + 1;
+    if (rst || sent && sequence_q[3:0] == 15) f_described_q <= 0;
+
+    if (f_started_q && $past(rst)) assert (events_q == 0 && sequence_q == 0);
+    if (f_started_q && !$past(rst)) begin
+      assert (events_q == $past(events_q) + $past(judged && !(&events_q)));
+      assert (sequence_q == $past(sequence_q) + $past(sent && !(&sequence_q)));
+      if ($past(begins)) assert (told_events_q == $past(events_q) && changed == (f_flags != f_flags_q));
+      // A flagged property keeps its turn until a frame is sent, and one with no flag passes it on.
+      if ($past(sent || !explains && f_flags != 0)) assert (explained == (f_explained_q == LAST ? 0 : f_explained_q + 1));
+      else assert (explained == f_explained_q);
+    end
+    if (f_started_q) begin
+      assert (explained < PROPERTIES && describes_q == f_owes && !(f_owes && (valid || begins)));
+      if (f_owes && ready) assert (description_byte_q == DESCRIPTION[8*(LAST_PLACE-f_described_q) +: 8]);
+      cover (begins && explains && explained == LAST);
+    end
+  end
+
+  // What makes that inductive. The framer is idle in state 0, and reads its message in state 1.
+  (* hierconn *) wire [2:0] \u_framer.state_q ;
+
+  always @* if (f_started_q) begin
+    if (f_owes) assert (\u_framer.state_q == 0 && place_q == f_described_q && f_described_q < DESCRIPTION_BYTES);
+    if (\u_framer.state_q == 1 && !changed) assert (offered);
+  end
+`endif
 endmodule
