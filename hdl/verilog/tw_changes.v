@@ -14,7 +14,7 @@ module tw_changes #(
 );
   wire [WIDTH-1:0] sampled, counted, crowded;
   reg  [WIDTH-1:0] older_q, oldest_q, held_q;
-  reg  [WIDTH-1:0] counted_first_q, sampled_first_q;
+  reg  [WIDTH-1:0] counted_first_q, sampled_first_q, paired_q;
   reg              started_q;
 
   tw_synchroniser #(.WIDTH(WIDTH)) u_pins (.clk(clk), .pins(pins), .settled(sampled));
@@ -26,15 +26,18 @@ module tw_changes #(
     end
   endgenerate
 
-  // The counter and the samples see each rise within a clock of each other, in either order.
+  // The counter and the samples see each rise within a clock of each other, in either order. Right after
+  // such a pair another rise could be paired either way, which would let a pulse go unseen.
   wire [WIDTH-1:0] rose         = sampled & ~older_q;
   wire [WIDTH-1:0] only_counted = counted & ~rose;
   wire [WIDTH-1:0] only_sampled = rose & ~counted;
-  wire             loses        = |(crowded | counted_first_q & ~only_sampled | sampled_first_q & ~only_counted);
+  wire [WIDTH-1:0] unpaired     = counted_first_q & ~only_sampled | sampled_first_q & ~only_counted;
+  wire             loses        = |(crowded | unpaired | paired_q & (counted | rose));
 
   always @(posedge clk) begin
     counted_first_q <= rst ? {WIDTH{1'b0}} : only_counted & ~sampled_first_q;
     sampled_first_q <= rst ? {WIDTH{1'b0}} : only_sampled & ~counted_first_q;
+    paired_q        <= rst ? {WIDTH{1'b0}} : counted_first_q | sampled_first_q;
     lost            <= !rst && (lost || loses);
 
     // Samples wait here until their pulses have been accounted for.
@@ -43,6 +46,6 @@ module tw_changes #(
     held_q    <= oldest_q;
     settled   <= held_q;
     started_q <= !rst;
-    en        <= !rst && !lost && (!started_q || held_q != settled);
+    en        <= !rst && !lost && !loses && (!started_q || held_q != settled);
   end
 endmodule

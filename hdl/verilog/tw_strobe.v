@@ -1,5 +1,5 @@
 // Makes an event of each chosen edge of `strobe`, with the values that `pins` had just before it.
-// They must be steady for the two clocks before the edge, and may change with it.
+// They must be steady for more than two clocks before the edge, and may change with it.
 //
 // If edges come too close for that, `lost` rises for good and no further event is given.
 module tw_strobe #(
