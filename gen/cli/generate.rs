@@ -8,7 +8,7 @@ use twinwatch::{Monitor, Status};
 use twinwatch_circuit::Split;
 use twinwatch_cosim::Design;
 use twinwatch_emit::File;
-use twinwatch_fpga::{bind, bus};
+use twinwatch_fpga::{bind, bus, formal};
 use twinwatch_plan::Target;
 
 use crate::output::Output;
@@ -61,6 +61,12 @@ pub struct Arguments {
     /// Also write DIR/NAME_bind.sv, which in simulation puts the monitor into this module and prints its witnesses
     #[arg(long, value_name = "MODULE", group = "site")]
     bind: Option<String>,
+    /// Also write DIR/NAME_formal.sv, which asserts the properties for a formal tool, and its instance DIR/NAME_formal.vh
+    #[arg(long, group = "site", conflicts_with = "distributed")]
+    formal: bool,
+    /// Assume this property there, or with a `*` at its end all that start so
+    #[arg(long, value_name = "PROPERTY", value_delimiter = ',', requires = "formal")]
+    assume: Vec<String>,
     /// The clock in your design
     #[arg(long, value_name = "SIGNAL", default_value = "clk", requires = "site")]
     clock: String,
@@ -114,6 +120,7 @@ pub fn generate(arguments: &Arguments) -> Result<Output> {
         return Ok(Output { text, json: json!({ "name": generated.name, "files": paths }), status: Status::Fine });
     }
     ensure!(!arguments.journal || matches!(arguments.target, Language::Rust), "--journal needs --target rust");
+    let uses = arguments.formal.then(|| formal::Uses::new(&source.plan, &arguments.assume)).transpose()?;
     let (name, files) = match (arguments.target, bus) {
         (Language::Verilog, Some(bus)) => on_bus(&source, *bus)?,
         (Language::Verilog, None) => {
@@ -124,10 +131,13 @@ pub fn generate(arguments: &Arguments) -> Result<Output> {
             ensure!(target.is_none() || split.is_none(), "--bind prints witnesses, which a distributed monitor lacks");
             let bound = target.as_ref().map(|target| bind::bind(spec, plan, &generated, target, &site)).transpose()?;
             let instance = snippet.then(|| bind::snippet(spec, &generated, &site)).transpose()?;
-            (generated.name, [generated.file].into_iter().chain(instance).chain(bound).collect())
+            let checker = uses.as_ref().map(|uses| formal::checker(spec, plan, &generated, uses, &site)).transpose()?;
+            let extras = instance.into_iter().chain(bound).chain(checker.into_iter().flatten());
+            (generated.name, [generated.file].into_iter().chain(extras).collect())
         }
         (Language::Rust, _) => {
             ensure!(bus.is_none() && !snippet && target.is_none(), "--bus, --snippet and --bind need --target verilog");
+            ensure!(uses.is_none(), "--formal needs --target verilog");
             let journaled =
                 arguments.journal.then(|| twinwatch_rust::generate_with_journal(monitor.circuit, monitor.stem));
             let generated = journaled.transpose()?.unwrap_or_else(|| monitor.firmware());
@@ -135,5 +145,10 @@ pub fn generate(arguments: &Arguments) -> Result<Output> {
         }
     };
     let paths = write(&arguments.out, &files, &mut text)?;
-    Ok(Output { text, json: json!({ "name": name, "files": paths }), status: Status::Fine })
+    let mut json = json!({ "name": name, "files": paths });
+    if let Some(uses) = uses {
+        text += &uses.to_string();
+        json["properties"] = json!(uses);
+    }
+    Ok(Output { text, json, status: Status::Fine })
 }

@@ -38,7 +38,7 @@ fn checked(signal: &str) -> Result<&str> {
 
 impl Site {
     /// Each input port of the monitor, with the signal that drives it.
-    fn connections(&self, spec: &Spec, monitor: &Verilog) -> Result<Vec<(String, String)>> {
+    pub(crate) fn connections(&self, spec: &Spec, monitor: &Verilog) -> Result<Vec<(String, String)>> {
         if let Some((unknown, _)) = self.map.iter().find(|(name, _)| spec.inputs.iter().all(|it| it.name != *name)) {
             let inputs: Vec<&str> = spec.inputs.iter().map(|input| input.name.as_str()).collect();
             bail!("--map names `{unknown}`, but the inputs are: {}", inputs.join(", "));

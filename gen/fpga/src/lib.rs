@@ -5,6 +5,7 @@ pub mod bus;
 mod chip;
 mod critical;
 pub mod flow;
+pub mod formal;
 pub mod ports;
 pub mod prove;
 pub mod synth;
