@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use twinwatch::Target;
-use twinwatch_fpga::prove::{self, Effort, Scope};
+use twinwatch_fpga::prove::{self, Claim, Effort, Scope};
 
 use crate::generate;
 use crate::output::Output;
@@ -22,8 +22,8 @@ pub struct Arguments {
     /// If there is no proof, the clocks to search for a difference
     #[arg(long, value_name = "CLOCKS", default_value_t = 24, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     depth: u32,
-    /// The most time for that search
-    #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    /// The most time for that search; 0 makes none
+    #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
     seconds: u32,
     /// The most time for each part of the proof; 0 tries none
     #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
@@ -34,6 +34,9 @@ pub struct Arguments {
     /// The folder for the waveform of a difference
     #[arg(long, value_name = "DIR", default_value = ".")]
     out: PathBuf,
+    /// Also write the proof into this folder, as a SymbiYosys project
+    #[arg(long, value_name = "DIR")]
+    sby: Option<PathBuf>,
 }
 
 pub fn prove(arguments: &Arguments) -> Result<Output> {
@@ -48,8 +51,20 @@ pub fn prove(arguments: &Arguments) -> Result<Output> {
     let Arguments { depth, seconds, proof_seconds, .. } = *arguments;
     let scope = if arguments.flags_only { Scope::Flags } else { Scope::Everything };
     let effort = Effort { depth, seconds, proof_seconds };
-    let proof = prove::prove(design.circuit, &monitor, &String::from_utf8_lossy(&shipped), scope, effort)?;
+    let shipped = String::from_utf8_lossy(&shipped);
+    let claim = Claim { circuit: design.circuit, split: design.split, monitor: &monitor, shipped: &shipped };
+    let mut written = String::new();
+    let project = arguments
+        .sby
+        .as_ref()
+        .map(|folder| generate::write(folder, &claim.project(scope)?, &mut written))
+        .transpose()?;
+    let proof = prove::prove(claim, scope, effort)?;
     let mut output = Output::of(&proof, proof.status())?;
+    output.text += &written;
+    if let Some(files) = project {
+        output.json["files"] = files.into();
+    }
     if let Some(waveform) = proof.waveform {
         output.json["waveform"] = generate::write(&arguments.out, &[waveform], &mut output.text)?.concat().into();
     }

@@ -2,7 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
@@ -11,6 +12,8 @@ use crate::scratch::scratch;
 
 /// How much of what a failed program has printed is shown.
 const LINES_SHOWN: usize = 30;
+/// How often a program with a deadline is looked at.
+const POLL: Duration = Duration::from_millis(5);
 
 /// A running program, which is killed when this is dropped or a signal ends twinwatch.
 pub struct Process {
@@ -83,11 +86,31 @@ pub fn run(command: &mut Command, folder: &Path) -> Result<String> {
     // A killed compiler cannot remove its own temporary files.
     let temporary = scratch()?;
     let output = output(command.current_dir(folder).env("TMPDIR", temporary.path()))?;
-    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    if !output.status.success() {
+    succeeded(command, output.status, &[output.stdout, output.stderr].concat())
+}
+
+/// Likewise, but a command that has not ended by the deadline is killed, and gives nothing.
+pub fn run_until(command: &mut Command, folder: &Path, deadline: Instant) -> Result<Option<String>> {
+    let temporary = scratch()?;
+    let path = temporary.path().join("printed");
+    let log = std::fs::File::create(&path)?;
+    command.current_dir(folder).env("TMPDIR", temporary.path());
+    let mut process = spawn(command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log))?;
+    while Instant::now() < deadline {
+        if let Some(status) = process.try_wait()? {
+            return succeeded(command, status, &std::fs::read(&path)?).map(Some);
+        }
+        std::thread::sleep(POLL);
+    }
+    Ok(None)
+}
+
+fn succeeded(command: &Command, status: ExitStatus, printed: &[u8]) -> Result<String> {
+    let printed = String::from_utf8_lossy(printed).into_owned();
+    if !status.success() {
         let lines: Vec<&str> = printed.lines().collect();
         let end = lines[lines.len().saturating_sub(LINES_SHOWN)..].join("\n");
-        bail!("`{}` failed ({}):\n{end}", name(command), output.status);
+        bail!("`{}` failed ({status}):\n{end}", name(command));
     }
     Ok(printed)
 }
@@ -96,7 +119,7 @@ pub fn run(command: &mut Command, folder: &Path) -> Result<String> {
 mod tests {
     use std::io::{BufRead, BufReader, Read};
 
-    use super::{Command, Path, Stdio, run, spawn};
+    use super::{Command, Duration, Instant, Path, Stdio, run, run_until, spawn};
 
     #[test]
     fn dropping_a_process_ends_what_it_has_started() {
@@ -107,6 +130,15 @@ mod tests {
         drop(process);
         // The pipe only ends once `sleep` has let go of it.
         assert_eq!(printed.read(&mut [0]).unwrap(), 0);
+    }
+
+    #[test]
+    fn a_command_gives_nothing_after_its_deadline() {
+        let until = |script: &str, wait: Duration| {
+            run_until(Command::new("sh").args(["-c", script]), Path::new("."), Instant::now() + wait).unwrap()
+        };
+        assert_eq!(until("echo done", Duration::from_secs(1000)).as_deref(), Some("done\n"));
+        assert_eq!(until("sleep 1000", Duration::from_millis(20)), None);
     }
 
     #[test]

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::process::{output, run};
+use crate::process::{output, run, run_until};
 
 /// A program, and where to get it.
 #[derive(Clone, Copy, Debug)]
@@ -58,6 +59,11 @@ impl<'a> Tool<'a> {
     /// Runs it in `folder`, and returns what it printed. YoWASP's builds want paths relative to that.
     pub fn run(self, folder: &Path, arguments: &[&str]) -> Result<String> {
         run(Command::new(self.find()?).args(arguments), folder)
+    }
+
+    /// Likewise, unless it is still running at the deadline.
+    pub fn run_until(self, folder: &Path, arguments: &[&str], deadline: Instant) -> Result<Option<String>> {
+        run_until(Command::new(self.find()?).args(arguments), folder, deadline)
     }
 }
 

@@ -4,7 +4,7 @@
 //! store tells the scheduler its latencies.
 
 use num_bigint::BigUint;
-use twinwatch_circuit::{AxisId, SectionId};
+use twinwatch_circuit::{AxisId, Node, SectionId};
 use twinwatch_hdl::Module;
 
 use crate::expr;
@@ -95,6 +95,8 @@ pub struct Element {
     pub outputs: Vec<ValueId>,
     /// The store that this is one form of.
     pub store: Option<Store>,
+    /// The lookups of its ports, or the reads of its fields.
+    pub nodes: Vec<Node>,
     /// What one of them takes on an iCE40.
     pub block_rams: u64,
 }

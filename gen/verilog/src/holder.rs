@@ -1,54 +1,55 @@
-//! Where a module keeps each piece of its circuit's state, for a proof to look at.
+//! Where a monitor keeps each piece of its circuit's state, for a proof to look at.
 
+use twinwatch_circuit::Node;
 use twinwatch_hdl::Module;
 
 use crate::forms::Store;
 
+/// One of the circuits of a monitor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    /// The one that gives the flags: all of a monitor, or the combiner of a distributed one.
+    Main,
+    /// The first round of the site with this index.
+    Local(usize),
+    /// Its second round.
+    Judge(usize),
+}
+
 /// What holds a piece of state.
 #[derive(Clone, Debug)]
 pub struct Holder {
-    /// Which piece. The pipelined and the plain rendering of a circuit have the same ones.
+    /// Whose state it is.
+    pub part: Part,
+    /// Which piece.
     pub store: Store,
     /// The stage in which it changes.
     pub stage: u32,
     /// Whether the flags depend on it.
     pub is_for_flags: bool,
-    /// Its form.
-    pub held: Held,
+    /// The path of its net or its instance, or of an instance for each slot.
+    pub paths: Vec<String>,
+    /// The instance, unless it is a net that the clock drives.
+    pub held: Option<Held>,
 }
 
-/// The form of a piece of state.
+/// A hand-written module that holds state.
 #[derive(Clone, Debug)]
-pub enum Held {
-    /// A net that the clock drives.
-    Register {
-        /// Its name.
-        net: String,
-        /// Its bits, in all slots together.
-        bits: u64,
-        /// Whether a reset sets it.
-        has_reset: bool,
-    },
-    /// A hand-written module.
-    Instance {
-        /// Which.
-        module: Module,
-        /// Those of its parameters that are given.
-        parameters: Vec<(&'static str, u64)>,
-        /// The path of the instance, or of one for each slot.
-        paths: Vec<String>,
-        /// Its inputs and outputs.
-        ports: Vec<TimedPort>,
-    },
+pub struct Held {
+    /// What stands before the module's name.
+    pub prefix: String,
+    /// Which module.
+    pub module: Module,
+    /// Those of its parameters that are given.
+    pub parameters: Vec<(&'static str, u64)>,
+    /// The lookups of a table's ports, or the reads of a RAM's fields, from the least significant bits up.
+    pub nodes: Vec<Node>,
 }
 
-/// A port of an instance.
-#[derive(Clone, Debug)]
-pub struct TimedPort {
-    /// Its name.
-    pub name: &'static str,
-    /// Its number of bits.
-    pub width: u64,
-    /// The stage that it belongs to.
-    pub stage: u32,
+impl Holder {
+    /// As the module around `instance` sees it, whose events come there after some clocks.
+    pub(crate) fn inside(&self, instance: &str, clocks: u32) -> Holder {
+        let paths = self.paths.iter().map(|path| format!("{instance}.{path}")).collect();
+        Holder { stage: self.stage + clocks, paths, ..self.clone() }
+    }
 }

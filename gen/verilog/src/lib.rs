@@ -25,7 +25,7 @@ mod stage;
 mod usage;
 
 pub use forms::Store;
-pub use holder::{Held, Holder, TimedPort};
+pub use holder::{Held, Holder, Part};
 pub use monitor::{Verilog, generate, generate_plain, generate_rearmable, ice40_block_rams, latency};
 pub use names::{is_keyword, module_name, module_prefix};
 pub use netlist::Port;

@@ -27,7 +27,7 @@ pub struct Verilog {
     pub outputs: Vec<Port>,
     /// The generated modules, the top one first.
     pub netlists: Vec<Netlist>,
-    /// Where the top one keeps its state.
+    /// Where they keep their state, as the top one sees it.
     pub holders: Vec<Holder>,
     /// The file.
     pub file: File,

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use twinwatch_circuit::{Circuit, Link, Split};
 use twinwatch_emit::names::Names;
 
+use crate::holder::{Holder, Part};
 use crate::monitor::{Generated, Verilog, assemble, input_ports, top_name};
 use crate::names::names_in;
 use crate::netlist::{Action, Expr, Instance, NetId, NetKind, Netlist, Port, Section, Statement};
@@ -36,6 +37,7 @@ struct Wrapper {
     outputs: Vec<Port>,
     input_nets: Vec<NetId>,
     output_nets: Vec<NetId>,
+    holders: Vec<Holder>,
 }
 
 impl Wrapper {
@@ -45,7 +47,16 @@ impl Wrapper {
         inputs.iter().chain(&outputs).for_each(|port| names.reserve(&port.name));
         let input_nets = inputs.iter().map(|port| netlist.input(port.clone())).collect();
         let output_nets = outputs.iter().map(|port| netlist.output(port.clone())).collect();
-        Wrapper { netlist, names, statements: Vec::new(), inputs, outputs, input_nets, output_nets }
+        Wrapper {
+            netlist,
+            names,
+            statements: Vec::new(),
+            inputs,
+            outputs,
+            input_nets,
+            output_nets,
+            holders: Vec::new(),
+        }
     }
 
     fn push(&mut self, action: Action) {
@@ -66,7 +77,9 @@ impl Wrapper {
         })
     }
 
-    fn instance(&mut self, module: &Generated, label: &str, enable: NetId, inputs: Vec<Expr>, outputs: &[NetId]) {
+    /// An instance that takes each event after some clocks.
+    fn instance(&mut self, module: &Generated, label: &str, clocks: u32, inputs: Vec<Expr>, outputs: &[NetId]) {
+        let enable = self.delayed(clocks);
         let control = [("clk", Netlist::CLOCK), ("rst", Netlist::RESET), ("en", enable)];
         let control = control.map(|(port, net)| (port.to_owned(), self.netlist.read(net)));
         let instance = Instance {
@@ -76,14 +89,15 @@ impl Wrapper {
             inputs: control.into_iter().chain(module.inputs.iter().map(|port| port.name.clone()).zip(inputs)).collect(),
             outputs: module.outputs.iter().zip(outputs).map(|(port, &net)| (port.name.clone(), Some(net))).collect(),
         };
+        self.holders.extend(module.holders.iter().map(|holder| holder.inside(&instance.name, clocks)));
         self.push(Action::Instance(instance));
     }
 
     /// An instance of one round of a site, with a new wire for each output.
-    fn round(&mut self, module: &Generated, label: &str, enable: NetId, inputs: Vec<Expr>) -> Vec<Expr> {
+    fn round(&mut self, module: &Generated, label: &str, clocks: u32, inputs: Vec<Expr>) -> Vec<Expr> {
         let wire = |port: &Port| self.net(&format!("{label}_{}", port.name), NetKind::Wire, port.width);
         let outputs: Vec<NetId> = module.outputs.iter().map(wire).collect();
-        self.instance(module, label, enable, inputs, &outputs);
+        self.instance(module, label, clocks, inputs, &outputs);
         self.read(&outputs)
     }
 
@@ -109,13 +123,18 @@ impl Wrapper {
             outputs: self.outputs,
             netlist,
             stores: Default::default(),
-            holders: Vec::new(),
+            holders: self.holders,
         }
     }
 }
 
-fn part(circuit: &Circuit, name: &str, latency: RangeInclusive<u32>) -> Generated {
-    Generated::new(circuit, name, &Pipeline::new(circuit, latency), None)
+fn part(circuit: &Circuit, part: Part, name: &str, latency: RangeInclusive<u32>) -> Generated {
+    let mut generated = Generated::new(circuit, name, &Pipeline::new(circuit, latency), None);
+    for holder in &mut generated.holders {
+        holder.part = part;
+        holder.is_for_flags |= part != Part::Main;
+    }
+    generated
 }
 
 /// The least number of clocks in which every one of some circuits can give its outputs, given a third of the whole.
@@ -130,8 +149,8 @@ fn peer(split: &Split, site: Option<usize>) -> &str {
 /// The module for one site, and those of its two rounds.
 fn site(split: &Split, index: usize, name: &str, [first, second]: [u32; 2], links: &[Link]) -> Vec<Generated> {
     let site = &split.sites[index];
-    let local = part(&site.local, &format!("{name}_local"), first..=first);
-    let judge = part(&site.judge, &format!("{name}_judge"), second..=second);
+    let local = part(&site.local, Part::Local(index), &format!("{name}_local"), first..=first);
+    let judge = part(&site.judge, Part::Judge(index), &format!("{name}_judge"), second..=second);
     let incoming: Vec<&Link> = links.iter().filter(|link| link.to == Some(index)).collect();
     let outgoing: Vec<&Link> = links.iter().filter(|link| link.from == index).collect();
     let received =
@@ -143,8 +162,7 @@ fn site(split: &Split, index: usize, name: &str, [first, second]: [u32; 2], link
     let own = wrapper.read(own);
     let received = received.to_vec();
 
-    let offered =
-        if local.outputs.is_empty() { Vec::new() } else { wrapper.round(&local, "local", Netlist::ENABLE, own) };
+    let offered = if local.outputs.is_empty() { Vec::new() } else { wrapper.round(&local, "local", 0, own) };
     let mut report = Vec::new();
     if !judge.outputs.is_empty() {
         let values = (0..split.sites.len()).flat_map(|from| match incoming.iter().position(|link| link.from == from) {
@@ -152,8 +170,7 @@ fn site(split: &Split, index: usize, name: &str, [first, second]: [u32; 2], link
             None => site.received[from].iter().map(|&detail| offered[detail].clone()).collect(),
         });
         let values = values.collect();
-        let enable = wrapper.delayed(first);
-        report = wrapper.round(&judge, "judge", enable, values);
+        report = wrapper.round(&judge, "judge", first, values);
     }
     for (link, net) in outgoing.iter().zip(wrapper.output_nets.clone()) {
         let details = if link.to.is_some() { &offered } else { &report };
@@ -173,7 +190,8 @@ pub fn generate_split(split: &Split, stem: &str) -> Result<Verilog, TooSlow> {
     let rounds =
         [clocks(split.sites.iter().map(|site| &site.local)), clocks(split.sites.iter().map(|site| &site.judge))];
     let reported = rounds[0] + rounds[1];
-    let combiner = part(&split.combiner, &format!("{name}_combiner"), 1..=MAX_LATENCY.saturating_sub(reported).max(1));
+    let combiner =
+        part(&split.combiner, Part::Main, &format!("{name}_combiner"), 1..=MAX_LATENCY.saturating_sub(reported).max(1));
     let latency = reported + combiner.latency;
     if latency > MAX_LATENCY {
         return Err(TooSlow(latency));
@@ -188,13 +206,12 @@ pub fn generate_split(split: &Split, stem: &str) -> Result<Verilog, TooSlow> {
         let incoming = wires.iter().filter(|(link, _)| link.to == Some(index)).map(|&(_, wire)| wire);
         let inputs: Vec<NetId> = own.inputs.iter().map(|&input| top.input_nets[input]).chain(incoming).collect();
         let outputs: Vec<NetId> = wires.iter().filter(|(link, _)| link.from == index).map(|&(_, wire)| wire).collect();
-        top.instance(&parts[0], &own.name, Netlist::ENABLE, top.read(&inputs), &outputs);
+        top.instance(&parts[0], &own.name, 0, top.read(&inputs), &outputs);
         modules.extend(parts);
     }
     let reports =
         wires.iter().filter(|(link, _)| link.to.is_none()).flat_map(|&(link, wire)| top.unpacked(link, wire)).collect();
-    let enable = top.delayed(reported);
-    top.instance(&combiner, "combiner", enable, reports, &top.output_nets.clone());
+    top.instance(&combiner, "combiner", reported, reports, &top.output_nets.clone());
     let modules = [top.finish(latency)].into_iter().chain(modules).chain([combiner]).collect();
     let links = links.iter().map(|link| format!("{}: {}", ends(link, " to "), link.bits())).collect();
     Ok(assemble(&split.whole, modules, Some(links)))

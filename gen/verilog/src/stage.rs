@@ -6,7 +6,7 @@ use twinwatch_circuit::{AxisId, Circuit, Flag, SectionId};
 use twinwatch_emit::names::Names;
 
 use crate::dataflow::{self, Dataflow, Element, Kind, Signal, Source, ValueId};
-use crate::holder::{Held, Holder, TimedPort};
+use crate::holder::{Held, Holder, Part};
 use crate::names::module_prefix;
 use crate::netlist::{Action, Bits, Expr, Instance, Loop, NetId, NetKind, Netlist, Section, Statement};
 use crate::pipeline::Pipeline;
@@ -75,11 +75,13 @@ pub fn netlist(circuit: &Circuit, Pipeline { flow, schedule }: &Pipeline, mut sh
     let mut holders = Vec::new();
     for (index, register) in elements.into_iter().zip(registers) {
         let stage = schedule.elements[index];
-        let held = builder.drive(&flow.elements[index], stage, register);
+        let (paths, held) = builder.drive(&flow.elements[index], stage, register);
         holders.extend(flow.elements[index].store.map(|store| Holder {
+            part: Part::Main,
             store,
             stage,
             is_for_flags: for_flags[index],
+            paths,
             held,
         }));
     }
@@ -222,7 +224,7 @@ impl Builder<'_> {
         }
     }
 
-    fn drive(&mut self, element: &Element, stage: u32, register: Option<NetId>) -> Held {
+    fn drive(&mut self, element: &Element, stage: u32, register: Option<NetId>) -> (Vec<String>, Option<Held>) {
         let pins: Vec<Expr> =
             element.pins.iter().map(|pin| self.resolve(&pin.expr, stage.strict_add_signed(pin.offset))).collect();
         let net_of = |output: ValueId| match self.forms.get(&(output, self.schedule.values[output.0])) {
@@ -260,26 +262,17 @@ impl Builder<'_> {
         held
     }
 
-    fn held(&mut self, element: &Element, stage: u32, action: &Action) -> Held {
+    fn held(&mut self, element: &Element, stage: u32, action: &Action) -> (Vec<String>, Option<Held>) {
         let (Kind::Instance(module, parameters), Action::Instance(instance)) = (&element.kind, action) else {
-            let net = &self.shell.netlist.nets[action.targets()[0].0];
-            return Held::Register {
-                net: net.name.clone(),
-                bits: net.width * self.flow.extent(&net.axes),
-                has_reset: net.axes.is_empty(),
-            };
+            return (vec![self.shell.netlist.nets[action.targets()[0].0].name.clone()], None);
         };
-        let inputs = element.pins.iter().map(|pin| (pin.port, pin.expr.width(), stage.strict_add_signed(pin.offset)));
-        let outputs = element.outputs.iter().zip(self.flow.outputs_of(element)).map(|(id, output)| {
-            (output.port, self.flow.values[id.0].width, stage.saturating_add_signed(output.offset))
-        });
-        let ports = inputs.chain(outputs).map(|(name, width, stage)| TimedPort { name, width, stage }).collect();
         let mut paths = vec![instance.name.clone()];
         for Loop { axis, label } in self.loops(element.section, stage, &element.axes).iter().rev() {
             let in_slot = |slot: u64| paths.iter().map(move |inner| format!("{label}[{slot}].{inner}"));
             paths = (0..self.flow.extent(&[*axis])).flat_map(in_slot).collect();
         }
-        Held::Instance { module: *module, parameters: parameters.clone(), paths, ports }
+        let prefix = module_prefix(&self.shell.netlist.name);
+        (paths, Some(Held { prefix, module: *module, parameters: parameters.clone(), nodes: element.nodes.clone() }))
     }
 
     fn finish(mut self) -> Netlist {

@@ -1,52 +1,49 @@
-//! Yosys and its model checker, on a design whose output `differs` must stay 0.
+//! Yosys and its model checker, at work on a task.
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, anyhow};
+use indexmap::IndexSet;
 use twinwatch_tools::{ABC, YOSYS};
 
-/// From a design to flip-flops and word-wide cells. `-keepdc` keeps what has no start value arbitrary.
-const TO_REGISTERS: &str = "proc; flatten; opt_clean; memory_collect; memory_map; opt -keepdc -fast; async2sync; \
-                            setundef -undriven -anyseq; dffunmap";
-const TO_GATES: &str = "techmap; opt -keepdc -fast; setundef -undriven -anyseq; dffunmap; aigmap; opt_clean";
-/// A model checker has one clock for everything, so it would not see a flip-flop on another.
-const ONE_CLOCK: &str = "proc; flatten; opt_clean; select -assert-none t:$dff r:CLK_POLARITY<1 %i; \
-                         select -assert-none t:$dff t:$memwr* %u %x1:+[CLK] w:* %i w:clk %d; \
-                         select -assert-none t:$adff t:$aldff t:$dffsr t:$dlatch";
+use super::task::Task;
+use super::waveform::Gates;
 
-/// What a model checker found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Finding {
-    /// Nothing can ever go wrong.
-    Proved,
-    /// Nothing can in the first clocks.
-    Bounded {
-        /// How many.
-        depth: u32,
-    },
-    /// Something does.
-    Failed {
-        /// After how many clocks.
-        depth: u32,
-    },
-}
+/// From one module to gates. `-keepdc` keeps what has no start value arbitrary, and `setundef` makes each x anything.
+/// `aigmap` is quicker than `techmap` on the cells that it knows.
+pub const TO_GATES: &str = "opt_expr -keepdc; opt_merge -keepdc; opt_clean; setundef -undriven -anyseq; dffunmap; aigmap; \
+                        techmap; aigmap; setundef -undriven -anyseq";
+/// Merges the gates that do the same. It leaves little of two like designs, and only slows down any other proof.
+const SWEEP: &str = "&fraig -x -C 500; ";
+const FAILED: &str = "was asserted in frame";
+/// The seconds that a search may take to get ready.
+const PATIENCE: u32 = 60;
 
 /// The clocks that lead to a difference.
 pub struct Counterexample {
+    /// How many.
+    pub depth: u32,
     /// What differs at their end.
     pub differing: Vec<String>,
     /// As a VCD.
     pub waveform: String,
 }
 
-/// A design around the shipped file. Its output `differing` has a bit for each check, and `differs` says that one fails.
-pub struct Harness<'a> {
-    pub folder: &'a Path,
-    pub top: String,
-    /// The Yosys commands that read it.
-    pub reads: String,
-    /// What each check is about.
-    pub checks: Vec<String>,
+/// What a model checker found.
+pub enum Finding {
+    /// Nothing can ever go wrong.
+    Proved,
+    /// Nothing can in so many clocks.
+    Bounded(u32),
+    Failed(Counterexample),
+}
+
+/// A task as gates, in a folder that has the shipped file.
+struct Checker<'a> {
+    folder: &'a Path,
+    task: &'a Task,
+    gates: Gates,
 }
 
 /// The number that follows `label` in `text`.
@@ -54,77 +51,103 @@ fn number_after(text: &str, label: &str) -> Option<u32> {
     text.rsplit_once(label)?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
-/// Writes `model.aig`, the gates of the design that the Yosys commands in `load` read.
-pub fn write_model(folder: &Path, load: &str) -> Result<()> {
-    let script = format!("{load}; {TO_REGISTERS}; {TO_GATES}; write_aiger -zinit -L model.aig");
-    YOSYS.run(folder, &["-q", "-p", &script]).map(drop)
+fn after(seconds: u32) -> Instant {
+    Instant::now() + Duration::from_secs(seconds.into())
 }
 
-/// Searches `depth` clocks for a failing assertion of the design that the Yosys commands in `load` read, or if it has
-/// none, for an output that is set. If there is time for that, it then tries a full proof.
-pub fn model_check(folder: &Path, load: &str, depth: u32, seconds: u32, proof_seconds: u32) -> Result<Finding> {
-    ABC.find()?;
-    write_model(folder, load)?;
-    let abc = |engine: String| ABC.run(folder, &["-c", &format!("read_aiger model.aig; fold; strash; dc2; {engine}")]);
-    let failure =
-        |said: &str| number_after(said, "was asserted in frame ").map(|frame| Finding::Failed { depth: frame + 1 });
-
-    let searched = abc(format!("bmc3 -g -F {depth} -T {seconds}"))?;
-    if let Some(failed) = failure(&searched) {
-        return Ok(failed);
-    }
-    if searched.contains("Explored all reachable states") {
-        return Ok(Finding::Proved);
-    }
-    let Some(depth) = number_after(&searched, "No output asserted in ") else {
-        bail!("`{}` gave no answer:\n{searched}", ABC.name);
-    };
-    let proof = if proof_seconds > 0 { abc(format!("pdr -T {proof_seconds}"))? } else { String::new() };
-    let unrefuted = if proof.contains("Property proved") { Finding::Proved } else { Finding::Bounded { depth } };
-    Ok(failure(&proof).unwrap_or(unrefuted))
+fn no_answer(said: &str) -> anyhow::Error {
+    anyhow!("`{}` gave no answer:\n{said}", ABC.name)
 }
 
-impl Harness<'_> {
-    /// The commands that read the design. The shipped file's start values are dropped, since a chip need not have them.
-    fn load(&self) -> String {
-        let Harness { reads, top, .. } = self;
-        format!("{reads}; hierarchy -check -top {top}; proc; setattr -unset init A:top %n")
-    }
-
-    pub fn check(&self, depth: u32, seconds: u32, proof_seconds: u32) -> Result<Finding> {
-        let load = format!("{}; {ONE_CLOCK}; delete -port {1}/o:* {1}/w:differs %d", self.load(), self.top);
-        model_check(self.folder, &load, depth, seconds, proof_seconds).map_err(|error| {
+impl<'a> Checker<'a> {
+    /// Gives nothing if Yosys is not done by the deadline.
+    fn new(folder: &'a Path, task: &'a Task, deadline: Instant) -> Result<Option<Self>> {
+        ABC.find()?;
+        std::fs::write(folder.join("harness.v"), &task.harness)?;
+        let script = format!(
+            "{}; {TO_GATES}; write_aiger -zinit -map model.map -L model.aig",
+            task.script("harness.v").join("; ")
+        );
+        let said = YOSYS.run_until(folder, &["-q", "-p", &script], deadline).map_err(|error| {
             if error.to_string().contains("selection is not empty") {
-                anyhow::anyhow!("the Verilog has state that does not change at the rising edge of `clk` alone")
+                anyhow!("the Verilog has state that does not change at the rising edge of `clk` alone")
             } else {
                 error
             }
+        })?;
+        said.map(|_| {
+            Ok(Checker { folder, task, gates: Gates::read(&folder.join("model.aig"), &folder.join("model.map"))? })
         })
+        .transpose()
     }
 
-    /// Checks a harness that has done its work after `depth` clocks, so that a search of those is a proof.
-    pub fn decide(&self, depth: u32, seconds: u32) -> Result<Finding> {
-        Ok(match self.check(depth, seconds, 0)? {
-            Finding::Bounded { depth: reached } if reached >= depth => Finding::Proved,
-            finding => finding,
-        })
+    /// Runs ABC on the output `differs`.
+    fn abc(&self, commands: &str, deadline: Instant) -> Result<Option<String>> {
+        let script = format!("read_aiger model.aig; cone -s -O {}; {commands}", self.gates.difference);
+        ABC.run_until(self.folder, &["-c", &script], deadline)
     }
 
-    /// The model checker's own trace has lost the names, so Yosys finds it again.
-    pub fn replay(&self, depth: u32) -> Result<Counterexample> {
-        let search =
-            format!("sat -seq {depth} -prove differs 0 -prove-skip {} -show-ports -dump_vcd found.vcd", depth - 1);
-        let table = YOSYS.run(self.folder, &["-p", &format!("{}; {TO_REGISTERS}; {search}", self.load())])?;
-        let row = table.lines().rfind(|line| line.split_whitespace().nth(1) == Some("\\differing"));
-        let bits = row.and_then(|row| row.split_whitespace().last()).context("Yosys cannot repeat the difference")?;
-        let mut differing: Vec<String> = self
-            .checks
-            .iter()
-            .zip(bits.chars().rev())
-            .filter(|(_, bit)| *bit == '1')
-            .map(|(check, _)| check.clone())
-            .collect();
-        differing.dedup();
-        Ok(Counterexample { differing, waveform: std::fs::read_to_string(self.folder.join("found.vcd"))? })
+    /// The difference whose inputs ABC has written, after some lines that are not inputs.
+    fn failure(&self, skipped_lines: usize) -> Result<Finding> {
+        let text = std::fs::read_to_string(self.folder.join("inputs.txt"))?;
+        let digits = text.lines().skip(skipped_lines).flat_map(|line| line.chars().map_while(|c| c.to_digit(2)));
+        let run = self.gates.run(&digits.map(|digit| digit == 1).collect::<Vec<_>>())?;
+        let failed = self.task.checks.iter().zip(run.last("differing")).filter(|(_, fails)| *fails);
+        let differing: IndexSet<String> = failed.map(|(check, _)| check.clone()).collect();
+        let differing = differing.into_iter().collect();
+        Ok(Finding::Failed(Counterexample { depth: run.clocks(), differing, waveform: run.waveform()? }))
     }
+
+    /// The quickest solver does not tell how a difference comes about, so then another finds it again.
+    fn decide(&self, deadline: Instant) -> Result<Option<Finding>> {
+        let Task { clocks, is_miter, .. } = *self.task;
+        let unrolled = format!("frames -F {clocks} -i; orpos; &get; {}", if is_miter { SWEEP } else { "" });
+        let Some(said) = self.abc(&format!("{unrolled}&glucose"), deadline)? else { return Ok(None) };
+        match said.lines().filter_map(|line| line.split(' ').next()).find(|word| word.ends_with("SATISFIABLE")) {
+            Some("UNSATISFIABLE") => return Ok(Some(Finding::Proved)),
+            Some("SATISFIABLE") => {}
+            _ => return Err(no_answer(&said)),
+        }
+        let (engine, skipped_lines) = if is_miter {
+            (format!("{unrolled}&put; dsat; write_cex"), 0)
+        } else {
+            (format!("bmc3 -g -F {clocks}; write_cex -a"), 1)
+        };
+        self.abc(&format!("{engine} inputs.txt"), deadline)?.map(|_| self.failure(skipped_lines)).transpose()
+    }
+
+    fn search(&self, seconds: u32, proof_seconds: u32) -> Result<Finding> {
+        // ABC keeps to its own limit of time only roughly, but tells how far it came.
+        let run = |engine: &str, seconds: u32| {
+            self.abc(&format!("dc2; {engine} -T {seconds}; write_cex -a inputs.txt"), after(4 * seconds + PATIENCE))
+        };
+        let Some(searched) = run(&format!("bmc3 -g -F {}", self.task.clocks), seconds)? else {
+            return Ok(Finding::Bounded(0));
+        };
+        if searched.contains(FAILED) {
+            return self.failure(1);
+        }
+        if searched.contains("Explored all reachable states") {
+            return Ok(Finding::Proved);
+        }
+        let depth = number_after(&searched, "No output asserted in ").ok_or_else(|| no_answer(&searched))?;
+        let proof = if proof_seconds > 0 { run("pdr", proof_seconds)?.unwrap_or_default() } else { String::new() };
+        if proof.contains(FAILED) {
+            return self.failure(1);
+        }
+        Ok(if proof.contains("Property proved") { Finding::Proved } else { Finding::Bounded(depth) })
+    }
+}
+
+/// Checks a task that has done its work after its clocks, so that a search of those is a proof.
+pub fn decide(folder: &Path, task: &Task, seconds: u32) -> Result<Finding> {
+    let deadline = after(seconds);
+    let Some(checker) = Checker::new(folder, task, deadline)? else { return Ok(Finding::Bounded(0)) };
+    Ok(checker.decide(deadline)?.unwrap_or(Finding::Bounded(0)))
+}
+
+/// Searches a task's clocks. If there is time for that, it then tries a proof for all later ones.
+pub fn search(folder: &Path, task: &Task, seconds: u32, proof_seconds: u32) -> Result<Finding> {
+    let checker = Checker::new(folder, task, after(seconds + PATIENCE))?;
+    checker.map_or(Ok(Finding::Bounded(0)), |checker| checker.search(seconds, proof_seconds))
 }

@@ -3,40 +3,23 @@
 //! A contract follows one address, which may be any. Each RAM becomes the one cell at that address, and gives anything
 //! for every other, so a proof costs no more for a deep store than for a shallow one.
 
-use std::path::Path;
-
-use anyhow::Result;
 use askama::Template;
 use twinwatch_hdl::Module;
 use twinwatch_verilog::direct_row_bits;
 
-use super::checker::Harness;
-use super::library::{SHIPPED, parameters, with_body};
+use super::library::with_body;
+use super::store::Store;
+use super::task::Task;
 
 const ONE_CELL: &str = include_str!("../../templates/proof/one_cell.v");
 
-/// A module with its parameters.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Store {
-    pub module: Module,
-    pub parameters: Vec<(&'static str, u64)>,
-}
-
-impl Store {
-    fn get(&self, name: &str) -> u64 {
-        let given = self.parameters.iter().find(|(own, _)| *own == name).map(|&(_, value)| value);
-        given
-            .or_else(|| parameters(self.module).into_iter().find(|(own, _)| own == name).map(|(_, value)| value))
-            .unwrap_or(0)
-    }
-
-    /// The clocks after which nothing but the followed cells is left of the state that it began in.
-    fn induction_depth(&self) -> u64 {
-        match self.module {
-            Module::Occupancy | Module::Hashed => self.get("LEAD") + 5,
-            _ => 3,
-        }
-    }
+/// The array of flip-flops inside a plain store, as `cells`.
+#[derive(Template)]
+#[template(path = "proof/cells.v", escape = "none")]
+struct Cells {
+    array: &'static str,
+    depth: u64,
+    width: u64,
 }
 
 /// A `tw_direct` inside a store, and the key that is followed in it.
@@ -82,16 +65,33 @@ impl OccupancyState<'_> {
 #[derive(Template)]
 #[template(path = "proof/contract.v", escape = "none")]
 struct Contract<'a> {
-    prefix: &'a str,
     store: &'a Store,
 }
 
 impl Contract<'_> {
+    /// The clocks after which nothing but the followed cells is left of the state that it began in.
+    fn induction_depth(&self) -> u64 {
+        match self.store.module {
+            Module::Occupancy | Module::Hashed => self.store.get("LEAD") + 5,
+            Module::Column => 7,
+            Module::PlainMemory | Module::PlainDirect | Module::PlainHashed => 1,
+            _ => 3,
+        }
+    }
+
+    fn cells(&self) -> Cells {
+        let store = self.store;
+        match store.module {
+            Module::PlainMemory => Cells { array: "cells_q", depth: store.get("DEPTH"), width: store.get("WIDTH") },
+            _ => Cells { array: "tags_q", depth: 8 << store.get("BUCKET_BITS"), width: store.get("TAG_BITS") },
+        }
+    }
+
     /// The module with its parameters, as the monitor instantiates it.
     fn instance(&self) -> String {
         let parameters: Vec<String> =
             self.store.parameters.iter().map(|(name, value)| format!(".{name}({value})")).collect();
-        format!("{}{} #({}) u_store", self.prefix, self.store.module.name(), parameters.join(", "))
+        format!("{} #({}) u_store", self.store.name(), parameters.join(", "))
     }
 
     fn direct(&self) -> DirectState<'static> {
@@ -133,20 +133,20 @@ impl Contract<'_> {
     }
 }
 
-/// The harness for a store's contract and the clocks that it takes, if the store has one.
-pub fn harness<'a>(folder: &'a Path, prefix: &str, store: &Store) -> Result<Option<(Harness<'a>, u32)>> {
-    use Module::{BypassedDirect, BypassedMemory, Counter, Direct, Hashed, Memory, Occupancy};
-    if !matches!(store.module, Memory | BypassedMemory | Direct | BypassedDirect | Occupancy | Hashed | Counter) {
-        return Ok(None);
-    }
-    let text = format!("{}{}\n", with_body(Module::Ram, prefix, ONE_CELL), Contract { prefix, store });
-    std::fs::write(folder.join("contract.v"), text)?;
-    let name = format!("{prefix}{}", store.module.name());
-    let harness = Harness {
-        folder,
-        top: format!("{prefix}contract"),
-        reads: format!("read_verilog -defer {SHIPPED}; read_verilog -defer -overwrite contract.v"),
-        checks: vec![format!("what {name} answers"), format!("what {name} holds")],
-    };
-    Ok(Some((harness, store.induction_depth() as u32 + 1)))
+/// The proof of a store's contract, if it has one.
+pub fn task(store: &Store) -> Option<Task> {
+    use Module::*;
+    let has_contract = matches!(
+        store.module,
+        Memory | BypassedMemory | Column | Direct | BypassedDirect | Occupancy | Hashed | Counter
+    ) || matches!(store.module, PlainMemory | PlainDirect | PlainHashed);
+    let contract = Contract { store };
+    has_contract.then(|| Task {
+        label: store.module.name(),
+        top: format!("{}contract", store.prefix),
+        harness: format!("{}{contract}\n", with_body(Ram, &store.prefix, ONE_CELL)),
+        checks: ["answers", "holds"].map(|check| format!("what {} {check}", store.name())).into(),
+        clocks: contract.induction_depth() as u32 + 1,
+        is_miter: false,
+    })
 }

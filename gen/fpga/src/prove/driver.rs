@@ -3,20 +3,17 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::Result;
-use twinwatch_circuit::{Circuit, Flag, Needed, Role};
+use anyhow::{Result, anyhow};
+use twinwatch_circuit::{Circuit, Flag, Needed, Role, Split};
 use twinwatch_emit::{File, signature};
-use twinwatch_hdl::Module;
-use twinwatch_verilog::{Held, Holder, Port, Verilog, generate_plain, module_prefix};
+use twinwatch_hdl::{Module, PREFIX};
+use twinwatch_verilog::{Holder, Port, Verilog, generate_plain};
 
-use super::checker::{Counterexample, Finding, Harness};
-use super::contract::{self, Store};
-use super::library::{SHIPPED, is_unchanged};
+use super::checker::{self, Counterexample, Finding};
+use super::library::is_unchanged;
 use super::result::{Conclusion, Proof};
-use super::{flat, step};
-
-/// These modules are the meaning of a RAM or of a store, so a file must have them as the library does.
-const DEFINITIONS: [Module; 4] = [Module::Ram, Module::PlainMemory, Module::PlainDirect, Module::PlainHashed];
+use super::task::{SHIPPED, Task};
+use super::{contract, flat, sby, step};
 
 /// How hard to try.
 #[derive(Clone, Copy, Debug)]
@@ -38,147 +35,165 @@ pub enum Scope {
     Everything,
 }
 
+/// What is to be proved: that some Verilog does what a circuit means.
+#[derive(Clone, Copy)]
+pub struct Claim<'a> {
+    /// The circuit.
+    pub circuit: &'a Circuit,
+    /// Its parts, if the monitor is distributed.
+    pub split: Option<&'a Split>,
+    /// What the back end makes of those. It only tells the proof where to look.
+    pub monitor: &'a Verilog,
+    /// The Verilog.
+    pub shipped: &'a str,
+}
+
 /// How a proof by parts has ended.
 enum Parts {
     Proved,
-    /// A part fails after so many clocks.
-    Failed(u32, Counterexample),
+    Failed(Counterexample),
     /// Why there is no answer.
     Open(String),
 }
 
-struct Prover<'a> {
-    folder: &'a Path,
-    circuit: &'a Circuit,
-    monitor: &'a Verilog,
-    plain: Verilog,
-    shipped: &'a str,
-    effort: Effort,
-    contracts: BTreeSet<Store>,
-    counterexample: Option<Counterexample>,
-}
-
-impl Prover<'_> {
+impl Claim<'_> {
     fn compared(&self, scope: Scope) -> &[Port] {
         if scope == Scope::Flags { &self.monitor.outputs[..Flag::ALL.len()] } else { &self.monitor.outputs }
     }
 
-    fn decide(&self, part: Option<(Harness, u32)>, what: &str) -> Result<Parts> {
-        let Some((harness, depth)) = part else { return Ok(Parts::Open(format!("{what} has no proof of its own"))) };
-        Ok(match harness.decide(depth, self.effort.proof_seconds)? {
-            Finding::Proved => Parts::Proved,
-            Finding::Failed { depth } => Parts::Failed(depth, harness.replay(depth)?),
-            Finding::Bounded { .. } => Parts::Open(format!("the time ran out for {what}; raise --proof-seconds")),
-        })
+    /// The parts of its proof, or why it has none.
+    fn tasks(&self, scope: Scope) -> Result<Vec<Task>, String> {
+        let is_needed = |holder: &Holder| holder.is_for_flags || scope == Scope::Everything;
+        let step = step::step(self.circuit, self.split, self.monitor, is_needed, self.compared(scope));
+        let step = step.ok_or("a store is used in a way that no contract covers")?;
+        let mut tasks = vec![step.task];
+        for store in &step.stores {
+            let has_ram = store.module.with_dependencies().contains(&Module::Ram);
+            if has_ram && !is_unchanged(self.shipped, Module::Ram, &store.prefix) {
+                return Err(format!("{}{} is not the module that `gen` writes", store.prefix, Module::Ram.name()));
+            }
+            tasks.push(contract::task(store).ok_or_else(|| format!("{} has no contract", store.name()))?);
+        }
+        Ok(tasks)
     }
 
-    fn by_parts(&mut self, scope: Scope) -> Result<Parts> {
+    /// Its proof as a SymbiYosys project.
+    pub fn project(&self, scope: Scope) -> Result<Vec<File>> {
+        let tasks = self.tasks(scope).map_err(|why| anyhow!("there is no proof to write: {why}"))?;
+        Ok(sby::project(&self.monitor.name, self.shipped, &tasks))
+    }
+}
+
+struct Prover<'a> {
+    folder: &'a Path,
+    claim: Claim<'a>,
+    effort: Effort,
+    proved: Vec<Task>,
+    counterexample: Option<Counterexample>,
+}
+
+impl Prover<'_> {
+    fn by_parts(&mut self, claim: Claim, scope: Scope) -> Result<Parts> {
         if self.effort.proof_seconds == 0 {
             return Ok(Parts::Open("--proof-seconds is 0".to_owned()));
         }
-        if self.monitor.netlists.len() > 1 {
-            return Ok(Parts::Open("a distributed monitor is proved only as a whole, if it is small".to_owned()));
-        }
-        let prefix = module_prefix(&self.monitor.name);
-        let holders: Vec<&Holder> =
-            self.monitor.holders.iter().filter(|it| it.is_for_flags || scope == Scope::Everything).collect();
-        let store = |holder: &&Holder| match &holder.held {
-            Held::Instance { module, parameters, .. } => {
-                Some(Store { module: *module, parameters: parameters.clone() })
-            }
-            Held::Register { .. } => None,
+        let tasks = match claim.tasks(scope) {
+            Ok(tasks) => tasks,
+            Err(why) => return Ok(Parts::Open(why)),
         };
-        let stores: BTreeSet<Store> = holders.iter().filter_map(store).collect();
-        let mut used = stores.iter().flat_map(|store| store.module.with_dependencies());
-        if let Some(changed) = used.find(|it| DEFINITIONS.contains(it) && !is_unchanged(self.shipped, *it, &prefix)) {
-            return Ok(Parts::Open(format!("{prefix}{} is not the module that `gen` writes", changed.name())));
-        }
-        let pipeline = step::harness(self.folder, self.monitor, &self.plain, &holders, self.compared(scope))?;
-        match self.decide(pipeline, "a pipeline with such stores")? {
-            Parts::Proved => {}
-            other => return Ok(other),
-        }
-        for store in stores.into_iter().filter(|it| it.module != Module::Pool && !DEFINITIONS.contains(&it.module)) {
-            if !self.contracts.contains(&store) {
-                let contract = contract::harness(self.folder, &prefix, &store)?;
-                match self.decide(contract, &format!("{prefix}{}", store.module.name()))? {
-                    Parts::Proved => _ = self.contracts.insert(store),
-                    other => return Ok(other),
+        std::fs::write(self.folder.join(SHIPPED), claim.shipped)?;
+        for task in tasks {
+            if !self.proved.contains(&task) {
+                match checker::decide(self.folder, &task, self.effort.proof_seconds)? {
+                    Finding::Proved => self.proved.push(task),
+                    Finding::Failed(counterexample) => return Ok(Parts::Failed(counterexample)),
+                    Finding::Bounded(_) => {
+                        return Ok(Parts::Open(format!(
+                            "the time ran out for the {}; raise --proof-seconds",
+                            task.label
+                        )));
+                    }
                 }
             }
         }
         Ok(Parts::Proved)
     }
 
-    /// What a search of the whole design adds to a proof by parts that did not succeed.
-    fn search(&mut self, scope: Scope, parts: Parts) -> Result<Conclusion> {
-        let needed =
-            Needed::by(self.circuit, |output| scope == Scope::Everything || matches!(output.role, Role::Flag(..)));
-        let bits: u64 =
-            self.circuit.all_state().filter(|&state| needed.state(state)).map(|state| self.circuit.bits(state)).sum();
-        // An event at the first clock after reset shows in the outputs at this one.
-        let least_depth = self.monitor.latency + 2;
-        let mut reached = 0;
-        if bits <= flat::MOST_STATE_BITS {
-            let harness = flat::harness(self.folder, self.shipped, self.monitor, &self.plain, self.compared(scope))?;
-            let proof_seconds = if matches!(parts, Parts::Open(_)) { self.effort.proof_seconds } else { 0 };
-            match harness.check(self.effort.depth.max(least_depth), self.effort.seconds, proof_seconds)? {
-                Finding::Proved => return Ok(Conclusion::Proved),
-                Finding::Failed { depth } => {
-                    self.counterexample = Some(harness.replay(depth)?);
-                    return Ok(Conclusion::Failed { depth, from_reset: true });
-                }
-                Finding::Bounded { depth } => reached = depth,
-            }
+    /// Searches the whole design from its reset, unless it is too large.
+    fn search(&mut self, scope: Scope, proof_seconds: u32) -> Result<Finding> {
+        let Claim { circuit, monitor, shipped, .. } = self.claim;
+        let needed = Needed::by(circuit, |output| scope == Scope::Everything || matches!(output.role, Role::Flag(..)));
+        let bits: u64 = circuit.all_state().filter(|&state| needed.state(state)).map(|state| circuit.bits(state)).sum();
+        if bits > flat::MOST_STATE_BITS || self.effort.seconds == 0 {
+            return Ok(Finding::Bounded(0));
         }
-        Ok(match parts {
-            Parts::Proved => Conclusion::Proved,
-            Parts::Failed(depth, counterexample) => {
-                self.counterexample = Some(counterexample);
-                Conclusion::Failed { depth, from_reset: false }
-            }
-            Parts::Open(why) if reached >= least_depth => Conclusion::Bounded { depth: reached, why },
-            Parts::Open(why) => Conclusion::NotChecked { why },
-        })
+        let plain = generate_plain(circuit, &format!("plain_{}", monitor.name));
+        let clocks = self.effort.depth.max(self.least_depth());
+        let task = flat::task(shipped, monitor, &plain, self.claim.compared(scope), clocks);
+        std::fs::write(self.folder.join(SHIPPED), shipped)?;
+        let finding = checker::search(self.folder, &task, self.effort.seconds, proof_seconds)?;
+        // The plain rendering comes from the back end, so to be like it is enough only if it is right itself.
+        let plain = Claim { circuit, split: None, monitor: &plain, shipped: &plain.file.text };
+        let is_void = matches!(finding, Finding::Proved) && !matches!(self.by_parts(plain, scope)?, Parts::Proved);
+        Ok(if is_void { Finding::Bounded(clocks) } else { finding })
     }
 
+    /// An event at the first clock after reset shows in the outputs at this one.
+    fn least_depth(&self) -> u32 {
+        self.claim.monitor.latency + 2
+    }
+
+    fn failed(&mut self, counterexample: Counterexample, from_reset: bool) -> Conclusion {
+        Conclusion::Failed { depth: self.counterexample.insert(counterexample).depth, from_reset }
+    }
+
+    /// Where a proof by parts has not succeeded, a search from the reset may tell more.
     fn conclude(&mut self, scope: Scope, parts: Parts) -> Result<Conclusion> {
-        if matches!(parts, Parts::Proved) { Ok(Conclusion::Proved) } else { self.search(scope, parts) }
+        let finding = match parts {
+            Parts::Proved => Finding::Proved,
+            Parts::Failed(_) => self.search(scope, 0)?,
+            Parts::Open(_) => self.search(scope, self.effort.proof_seconds)?,
+        };
+        Ok(match (finding, parts) {
+            (Finding::Proved, _) | (_, Parts::Proved) => Conclusion::Proved,
+            (Finding::Failed(counterexample), _) => self.failed(counterexample, true),
+            (_, Parts::Failed(counterexample)) => self.failed(counterexample, false),
+            (Finding::Bounded(depth), Parts::Open(why)) if depth >= self.least_depth() => {
+                Conclusion::Bounded { depth, why }
+            }
+            (_, Parts::Open(why)) => Conclusion::NotChecked { why },
+        })
     }
 }
 
-/// Compares the Verilog in `shipped`, which should be that of `monitor`, with a plain rendering of the circuit.
-pub fn prove(circuit: &Circuit, monitor: &Verilog, shipped: &str, scope: Scope, effort: Effort) -> Result<Proof> {
+/// Proves a claim, or finds where it fails.
+pub fn prove(claim: Claim, scope: Scope, effort: Effort) -> Result<Proof> {
     let scratch = twinwatch_tools::scratch()?;
-    let folder = scratch.path();
-    let plain = generate_plain(circuit, &format!("plain_{}", monitor.name));
-    std::fs::write(folder.join(SHIPPED), shipped)?;
-    std::fs::write(folder.join("plain.v"), &plain.file.text)?;
-    let mut prover =
-        Prover { folder, circuit, monitor, plain, shipped, effort, contracts: BTreeSet::new(), counterexample: None };
+    let mut prover = Prover { folder: scratch.path(), claim, effort, proved: Vec::new(), counterexample: None };
 
-    let whole = prover.by_parts(scope)?;
+    let whole = prover.by_parts(claim, scope)?;
     let (flags, witness) = match (scope, whole) {
         (Scope::Flags, whole) => (prover.conclude(scope, whole)?, None),
         (_, Parts::Proved) => (Conclusion::Proved, Some(Conclusion::Proved)),
         (_, whole) => {
-            let parts = prover.by_parts(Scope::Flags)?;
+            let parts = prover.by_parts(claim, Scope::Flags)?;
             let flags = prover.conclude(Scope::Flags, parts)?;
             let witness = prover.counterexample.is_none().then(|| prover.conclude(scope, whole)).transpose()?;
             (flags, witness)
         }
     };
-    let modules: BTreeSet<&str> = prover.contracts.iter().map(|store| store.module.name()).collect();
+    let Verilog { name, latency, .. } = claim.monitor;
+    let modules: BTreeSet<&str> = prover.proved.iter().map(|task| task.label).filter(|&it| it != step::LABEL).collect();
     let waveform = |counterexample: &Counterexample| File {
-        path: format!("{}_difference.vcd", monitor.name).into(),
+        path: format!("{name}_difference.vcd").into(),
         text: format!("$comment {} $end\n{}", signature(), counterexample.waveform),
     };
     Ok(Proof {
-        name: monitor.name.clone(),
-        latency: monitor.latency,
+        name: name.clone(),
+        latency: *latency,
         flags,
         witness,
-        contracts: modules.into_iter().map(|module| format!("{}{module}", twinwatch_hdl::PREFIX)).collect(),
+        contracts: modules.into_iter().map(|module| format!("{PREFIX}{module}")).collect(),
         waveform: prover.counterexample.as_ref().map(waveform),
         differing: prover.counterexample.map_or(Vec::new(), |counterexample| counterexample.differing),
     })

@@ -1,14 +1,11 @@
-//! The whole monitor beside the plain one, from a reset. Every stored bit becomes a flip-flop.
+//! The whole monitor beside a plain rendering of its circuit, from a reset. Every stored bit becomes a flip-flop.
 
-use std::path::Path;
-
-use anyhow::Result;
 use askama::Template;
 use twinwatch_hdl::Module;
 use twinwatch_verilog::{Port, Verilog, module_prefix};
 
-use super::checker::Harness;
 use super::library::with_body;
+use super::task::Task;
 use crate::ports::shape;
 
 /// Past this many bits of state, even the first clocks take minutes.
@@ -28,28 +25,18 @@ struct CollidingRam<'a> {
     prefix: &'a str,
 }
 
-pub fn harness<'a>(
-    folder: &'a Path,
-    shipped: &str,
-    monitor: &Verilog,
-    plain: &Verilog,
-    compared: &[Port],
-) -> Result<Harness<'a>> {
-    let mut text = shipped.to_owned();
+/// The search of some clocks.
+pub fn task(shipped: &str, monitor: &Verilog, plain: &Verilog, compared: &[Port], clocks: u32) -> Task {
+    let mut harness = format!("{}{}\n", plain.file.text, Miter { monitor, plain, compared });
     for netlist in &monitor.netlists {
         let prefix = module_prefix(&netlist.name);
-        let opening = format!("module {prefix}ram ");
-        if text.contains(&opening) {
-            text = text.replace(&opening, &format!("module {prefix}ram_cells "));
-            text += &with_body(Module::Ram, &prefix, &format!("{}\n", CollidingRam { prefix: &prefix }));
+        let ram =
+            shipped.split_once(&format!("module {prefix}ram ")).and_then(|(_, rest)| rest.split_once("endmodule"));
+        if let Some((ram, _)) = ram {
+            harness += &format!("module {prefix}ram_cells {ram}endmodule\n");
+            harness += &with_body(Module::Ram, &prefix, &format!("{}\n", CollidingRam { prefix: &prefix }));
         }
     }
-    std::fs::write(folder.join("colliding.v"), text)?;
-    std::fs::write(folder.join("flat.v"), Miter { monitor, plain, compared }.to_string())?;
-    Ok(Harness {
-        folder,
-        top: format!("{}_flat", monitor.name),
-        reads: "read_verilog colliding.v plain.v flat.v".to_owned(),
-        checks: compared.iter().map(|port| port.name.clone()).collect(),
-    })
+    let checks = compared.iter().map(|port| port.name.clone()).collect();
+    Task { label: "whole", top: format!("{}_flat", monitor.name), harness, checks, clocks, is_miter: true }
 }

@@ -2,9 +2,6 @@
 
 use twinwatch_hdl::Module;
 
-/// The monitor's text.
-pub const SHIPPED: &str = "monitor.v";
-
 /// Verilog without its comments, with one space between words.
 fn code(text: &str) -> String {
     let mut kept = String::new();
@@ -40,13 +37,18 @@ pub fn parameters(module: Module) -> Vec<(String, u64)> {
     header(module, "").split("parameter ").skip(1).filter_map(parameter).collect()
 }
 
+/// A number for a module's name.
+pub fn identity(module: Module, prefix: &str) -> u64 {
+    crc::Crc::<u64>::new(&crc::CRC_64_XZ).checksum(format!("{prefix}{}", module.name()).as_bytes())
+}
+
 /// The module with another body. It shows its kind and its parameters as wires, and has a flip-flop on its clock.
 pub fn with_body(module: Module, prefix: &str, body: &str) -> String {
     let shown = parameters(module).into_iter().map(|(name, _)| format!("  wire [63:0] f_{name} = {name};\n"));
     format!(
-        "{}  wire [63:0] f_kind = {};\n{}  (* keep *) reg f_clock_q;\n  always @(posedge clk) f_clock_q <= !f_clock_q;\n{body}endmodule\n",
+        "{}  wire [63:0] f_kind = 64'd{};\n{}  (* keep *) reg f_clock_q;\n  always @(posedge clk) f_clock_q <= !f_clock_q;\n{body}endmodule\n",
         header(module, prefix),
-        module as u8,
+        identity(module, prefix),
         shown.collect::<String>()
     )
 }

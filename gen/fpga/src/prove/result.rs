@@ -93,7 +93,7 @@ impl Display for Proof {
             if !self.contracts.is_empty() {
                 writeln!(f, "  stores   each proved at its size: {}", self.contracts.join(", "))?;
             }
-            writeln!(f, "  trusted  the circuit and its plain rendering, the chip's RAMs, Yosys and ABC")?;
+            writeln!(f, "  trusted  the way from the spec to the circuit, the chip's RAMs, Yosys and ABC")?;
         }
         Ok(())
     }

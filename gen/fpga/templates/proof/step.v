@@ -1,5 +1,7 @@
-// The first clock brings an event, no event or a reset, to a monitor in any state. The plain monitor takes that one
-// clock and then stands still, while the pipeline goes on with any events. A later reset ends the comparison.
+// The first clock brings an event, no event or a reset, to a monitor in any state. The pipeline goes on with any
+// events, until a later reset ends the comparison. The last clock compares what was sampled with the circuit's meaning.
+{%- let last = self.last_clock() %}
+{%- let count = self.subjects().len() %}
 module {{ monitor.name }}_step (
   input  wire clk,
   input  wire rst,
@@ -7,76 +9,66 @@ module {{ monitor.name }}_step (
 {%- for port in monitor.inputs %}
   input  wire {{ self::shape(port) }}{{ port.name }},
 {%- endfor %}
-{%- for comparison in comparisons %}
-{%- if !comparison.found.contains(".f_") %}
-  output wire [{{ comparison.width - 1 }}:0] \found{{ loop.index }}_{{ comparison.subject }} ,
-  output wire [{{ comparison.width - 1 }}:0] \expected{{ loop.index }}_{{ comparison.subject }} ,
-{%- endif %}
+{%- for (path, width) in probes %}
+  output wire [{{ width - 1 }}:0] \monitor.{{ path }} ,
 {%- endfor %}
-  output reg  [{{ comparisons.len() - 1 }}:0] differing,
+{%- for check in checks %}
+  output wire [{{ check.width - 1 }}:0] \found{{ loop.index0 }}.{{ check.subject }} , \expected{{ loop.index0 }}.{{ check.subject }} ,
+{%- endfor %}
+  output wire [{{ count - 1 }}:0] differing,
   output wire differs
 );
-{%- let last = self.last_clock() %}
   reg [{{ last }}:0] clock_q = 1;  // one-hot
-  reg began_with_reset_q, interrupted_q = 1'b0, agreed_q = 1'b1;
-  wire began_with_reset = clock_q[0] ? rst : began_with_reset_q;
-  wire after_event      = !interrupted_q && !began_with_reset;
-  wire after_reset      = !interrupted_q && began_with_reset && !clock_q[0];
+  reg [{{ last }}:0] resets_q = 0;
+  reg happens;
+  wire after_reset = resets_q == 1;
 
-  initial differing = 0;
   always @(posedge clk) begin
-    clock_q            <= clock_q << 1;
-    began_with_reset_q <= began_with_reset;
-    interrupted_q      <= interrupted_q || rst && !clock_q[0];
+    clock_q  <= clock_q << 1;
+    resets_q <= resets_q | (rst ? clock_q : 0);
+    if (clock_q[0]) happens <= en;
   end
+{%- for port in monitor.inputs %}
+  reg [{{ port.width - 1 }}:0] event_{{ port.name }};
+  always @(posedge clk) if (clock_q[0]) event_{{ port.name }} <= {{ port.name }};
+{%- endfor %}
 
   {{ monitor.name }} u_monitor ({% for port in monitor.inputs %}.{{ port.name }}({{ port.name }}), {% endfor %}.clk(clk), .rst(rst), .en(en));
-  {{ plain.name }} u_plain ({% for port in monitor.inputs %}.{{ port.name }}({{ port.name }}), {% endfor %}.clk(clk), .rst(rst && clock_q[0]), .en(en && clock_q[0]));
-{% for (path, width) in probes %}
-  (* hierconn *) wire [{{ width - 1 }}:0] \{{ path }} ;
+{%- for (path, width) in probes %}
+  (* hierconn *) wire [{{ width - 1 }}:0] \u_monitor.{{ path }} ;
+  assign \monitor.{{ path }} = \u_monitor.{{ path }} ;
 {%- endfor %}
-{%- for comparison in comparisons %}
-{%- let n = loop.index0 %}
-{%- let clock = comparison.clock %}
-{%- let found = format!("found_{n}") %}
-{%- let expected = format!("expected_{n}") %}
-
-  wire [{{ comparison.width - 1 }}:0] {{ found }} = {{ comparison.found }};
-{%- if comparison.is_before %}
-  reg  [{{ comparison.width - 1 }}:0] {{ expected }}_q;
-  wire [{{ comparison.width - 1 }}:0] {{ expected }} = clock_q[0] ? {{ comparison.expected }} : {{ expected }}_q;
-  always @(posedge clk) {{ expected }}_q <= {{ expected }};
-{%- else %}
-  wire [{{ comparison.width - 1 }}:0] {{ expected }} = {{ comparison.expected }};
-{%- endif %}
-{%- if !comparison.found.contains(".f_") %}
-  assign \found{{ loop.index }}_{{ comparison.subject }} = {{ found }};
-  assign \expected{{ loop.index }}_{{ comparison.subject }} = {{ expected }};
-{%- endif %}
-{%- let arrives = format!("clock_q[{clock}] && after_event") %}
-{%- let waits = format!("|clock_q[{clock}:0] && after_reset") %}
-{%- match comparison.role %}
-{%- when Role::Assumed %}
-  wire disagrees_{{ n }} = {{ arrives }} && {{ found }} != {{ expected }};
-{%- when Role::Checked %}
-  wire fails_{{ n }} = {{ arrives }}{% if comparison.is_before %} && !rst{% endif %} && {{ found }} != {{ expected }};
-{%- when Role::Reset %}
-  wire fails_{{ n }} = ({{ arrives }} || {{ waits }}) && {{ found }} != {{ expected }};
-{%- when Role::Quiet %}
-  wire fails_{{ n }} = !rst && ({{ arrives }} && {{ found }} != {{ expected }} || {{ waits }} && {{ found }});
-{%- when Role::Covers %}
-  wire fails_{{ n }} = !rst && ({{ arrives }} && !{{ found }} && {{ expected }} || {{ waits }} && {{ found }});
-{%- when Role::Clears %}
-  wire fails_{{ n }} = rst ? !{{ found }} : {{ arrives }} && {{ found }} != {{ expected }};
-{%- endmatch %}
-{%- if comparison.role == Role::Assumed %}
-  always @(posedge clk) differing[{{ n }}] <= 1'b0;
-{%- else %}
-  always @(posedge clk) differing[{{ n }}] <= differing[{{ n }}] || fails_{{ n }};
-{%- endif %}
+{% for sample in samples %}
+  reg [{{ sample.width - 1 }}:0] sample{{ loop.index0 }}_q;
+  always @(posedge clk) if (clock_q[{{ sample.clock }}]) sample{{ loop.index0 }}_q <= \u_monitor.{{ sample.path }} ;
 {%- endfor %}
 
-  always @(posedge clk) agreed_q <= agreed_q
-{%- for comparison in comparisons %}{% if comparison.role == Role::Assumed %} && !disagrees_{{ loop.index0 }}{% endif %}{% endfor %};
-  assign differs = clock_q[{{ last }}] && agreed_q && |differing;
+  // One step of the circuit. `nN` is the node %N of `twinwatch check --circuit`.
+{{ meaning }}
+  // It starts from what the monitor's registers hold and its stores answer, when the event comes to them.
+{%- for (wire, value) in givens %}
+  assign {{ wire }} = {{ value }};
+{%- endfor %}
+{% for check in checks %}
+{%- let index = loop.index0 %}
+{%- let found = format!("\\found{}.{} ", index, check.subject) %}
+{%- let expected = format!("\\expected{}.{} ", index, check.subject) %}
+  assign {{ found }}= {{ check.found }};
+  assign {{ expected }}= {{ check.expected }};
+  assign differing[{{ loop.index0 }}] = clock_q[{{ last }}] && !resets_q[{{ check.clocks.max(1) - 1 }}:0] && ({{ check.when }}) && {{ found }}!= {{ expected }};
+{%- endfor %}
+
+  reg [{{ count - 1 }}:{{ checks.len() }}] failed_q = 0;
+  assign differing[{{ count - 1 }}:{{ checks.len() }}] = failed_q;
+  always @(posedge clk) begin
+{%- for rest in rests %}
+    if (after_reset && clock_q[{{ rest.sample.clock }}:0]{% if rest.sample.is_pin %} && !rst{% endif %} && \u_monitor.{{ rest.sample.path }} != {{ rest.value }}) failed_q[{{ checks.len() + loop.index0 }}] <= 1'b1;
+{%- endfor %}
+{%- for (_, condition) in invariants %}
+    if (clock_q[0] && !({{ condition }})) failed_q[{{ checks.len() + rests.len() + loop.index0 }}] <= 1'b1;
+{%- endfor %}
+  end
+
+  assign differs = clock_q[{{ last }}] && |differing;
+{% include "proof/assertion.v" %}
 endmodule

@@ -128,6 +128,7 @@ impl<'a> Draft<'a> {
             pins: Vec::new(),
             outputs: Vec::new(),
             store,
+            nodes: Vec::new(),
             block_rams: 0,
         });
         ElementId(self.flow.elements.len() - 1)

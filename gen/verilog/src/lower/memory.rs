@@ -128,6 +128,7 @@ impl Port {
         let name = if fields.len() == 1 { draft.name(read.node) } else { format!("{}_row", draft.name(read.node)) };
         let element = draft.element(&name, memory.section, kind, Some(Store::Read(read.node)));
         draft.flow.elements[element.0].axes = memory.axis.into_iter().collect();
+        draft.flow.elements[element.0].nodes = fields.iter().map(|(_, read)| read.node).collect();
         draft.flow.elements[element.0].block_rams =
             if form == Form::Plain { 0 } else { rams::ram(memory.depth, 1, width) };
         let answer = output(element, "read_value", LATE);

@@ -102,6 +102,7 @@ impl Table {
         let (kind, block_rams) = instance(table, form, count, remover as u64, lead as u64);
         let element = draft.element(&table.name, table.section, kind, Some(Store::Table(id)));
         draft.flow.elements[element.0].block_rams = count * block_rams;
+        draft.flow.elements[element.0].nodes = ports.iter().map(|port| port.node).collect();
 
         let is_hashed = table.kind != TableKind::Direct;
         let (offset, delay) = match form {

@@ -1,0 +1,3 @@
+`ifdef FORMAL
+  always @* assert (!differs);
+`endif
