@@ -4,6 +4,7 @@ mod boards;
 #[path = "../cost/mod.rs"]
 mod cost;
 mod data;
+mod edits;
 mod firmware;
 mod fpga;
 mod host;
@@ -13,6 +14,7 @@ mod lanes;
 mod measure;
 #[path = "../pico/mod.rs"]
 mod pico;
+mod proofs;
 mod scaling;
 mod spot;
 mod taps;
@@ -47,6 +49,10 @@ enum Part {
     Icebreaker,
     /// Cells, block RAMs and clocks
     Fpga,
+    /// The proofs of the examples, the library and the baselines
+    Proofs,
+    /// What `prove` says of seeded edits to monitors
+    Edits,
     /// Stream formulas, beside Spot's monitors
     Spot,
 }
@@ -94,6 +100,8 @@ fn main() {
             (Part::Pico, _) => taps::measure_pico(folder.path()),
             (Part::Icebreaker, _) => taps::measure_icebreaker(folder.path()),
             (Part::Fpga, _) => fpga::measure(folder.path()),
+            (Part::Proofs, _) => proofs::measure(folder.path()),
+            (Part::Edits, _) => edits::measure(folder.path()),
             (Part::Interfaces, _) => interfaces::measure(folder.path()),
             (Part::Data, _) => data::measure(folder.path()),
             (Part::Lanes, _) => lanes::measure(folder.path()),
