@@ -22,12 +22,13 @@ pub struct StoreSource {
     pub text: &'static str,
 }
 
-/// The files of [`store`]. Each needs `saved`, and no other.
+/// The files of [`store`]. One may need `entry` and `saved`, and no other.
 #[cfg(feature = "sources")]
-pub const STORE_SOURCES: [StoreSource; 9] = [
+pub const STORE_SOURCES: [StoreSource; 11] = [
     StoreSource { module: "cells", exports: &["Cells"], text: include_str!("store/cells.rs") },
     StoreSource { module: "direct", exports: &["Direct"], text: include_str!("store/direct.rs") },
-    StoreSource { module: "hashed", exports: &["Entry", "Hashed"], text: include_str!("store/hashed.rs") },
+    StoreSource { module: "entry", exports: &["Entry"], text: include_str!("store/entry.rs") },
+    StoreSource { module: "hashed", exports: &["Hashed"], text: include_str!("store/hashed.rs") },
     StoreSource {
         module: "image",
         exports: &["Format", "ImageError", "Opened", "Part", "Persistent"],
@@ -38,6 +39,7 @@ pub const STORE_SOURCES: [StoreSource; 9] = [
     StoreSource { module: "saved", exports: &["Saved"], text: include_str!("store/saved.rs") },
     StoreSource { module: "small", exports: &["Small"], text: include_str!("store/small.rs") },
     StoreSource { module: "wide", exports: &["Wide"], text: include_str!("store/wide.rs") },
+    StoreSource { module: "window", exports: &["Window"], text: include_str!("store/window.rs") },
 ];
 
 /// The files of [`board`] as text, each with its name. `mod.rs` can be the root of a crate.

@@ -69,6 +69,8 @@ modules! {
     Counter "counter" [],
     /// A priority multiplexer.
     First "first" [],
+    /// The keys of the last steps.
+    Window "window" [Ram, Occupancy, First],
     /// The slot allocator.
     Pool "pool" [],
     /// What [`Module::Memory`] means.
@@ -77,6 +79,8 @@ modules! {
     PlainDirect "plain_direct" [],
     /// What [`Module::Hashed`] means.
     PlainHashed "plain_hashed" [],
+    /// What [`Module::Window`] means.
+    PlainWindow "plain_window" [],
     /// The registers that a processor reads.
     Registers "registers" [],
     /// Their AXI4-Lite port.

@@ -1,5 +1,6 @@
 //! A set of wide keys, in two banks of four-way buckets.
 
+use super::entry::Entry;
 use super::saved::{Saved, save_fields};
 
 const WAYS: usize = 4;
@@ -13,25 +14,6 @@ pub struct Hashed<Key, const BUCKETS: usize, const REMOVES: bool> {
     keys: [[[Key; WAYS]; 2]; BUCKETS],
     /// For each bucket, the number of its keys. If keys can leave it may have holes, and this has a bit for each way.
     used: [[u8; 2]; BUCKETS],
-}
-
-/// What a table says of a key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Entry {
-    /// It holds the key.
-    pub found: bool,
-    /// It does not, and has no vacant slot for it.
-    pub full: bool,
-    /// Where the key is, or else where it would go.
-    pub slot: usize,
-    /// The slot's bucket, counted as the banks are interleaved, and its way.
-    place: usize,
-    way: usize,
-}
-
-impl Entry {
-    /// The answer when nothing was asked.
-    pub const NONE: Self = Self { found: false, full: false, slot: 0, place: 0, way: 0 };
 }
 
 /// The lowest vacant way for each set of ways in use, since a Cortex-M0 cannot count zeros.

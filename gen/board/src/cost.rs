@@ -41,6 +41,7 @@ fn operation_cycles(circuit: &Circuit, node: Node) -> u64 {
         Op::Read(..) | Op::Rom(_) => 4 + 2 * length,
         Op::Lookup(table) => match circuit[table].kind {
             TableKind::Direct => 12,
+            TableKind::Window { .. } => 150 + 72 * words(circuit[table].key_width),
             _ => 50 + 64 * words(circuit[table].key_width),
         },
         _ => 4 * length,

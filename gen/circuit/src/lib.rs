@@ -38,6 +38,6 @@ pub use split::{Link, Site, Split};
 pub use store::memory::{Memory, ReadPort, WritePort};
 pub use store::pool::{Axis, Pool};
 pub use store::register::Register;
-pub use store::table::{BANKS, Change, Lookup, Table, TableKind, WAYS, WhenFull};
+pub use store::table::{BANKS, Change, Lookup, Table, TableKind, WAYS, WINDOW_WAYS, WhenFull};
 pub use verify::{Breach, Rule, verify, verify_fixed};
 pub use width::{GROWING, bits_for, ones};

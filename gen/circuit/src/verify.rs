@@ -117,7 +117,7 @@ fn has_right_widths(circuit: &Circuit, node: Node) -> bool {
             }
             (Op::Lookup(id), _) => {
                 let mut expected = vec![1, circuit[*id].key_width];
-                if let TableKind::Hashed { bucket_bits } = circuit[*id].kind {
+                if let Some(bucket_bits) = circuit[*id].kind.bucket_bits() {
                     expected.extend([bucket_bits; BANKS as usize]);
                     expected.extend((circuit[*id].when_full == WhenFull::Replace).then_some((BANKS * WAYS).ilog2()));
                 }
@@ -182,6 +182,7 @@ fn drivers(circuit: &Circuit, state: State) -> Checked {
             let table = &circuit[id];
             let may_replace = table.remove.is_none() && matches!(table.kind, TableKind::Hashed { .. });
             require(table.when_full == WhenFull::Refuse || may_replace, Rule::Port, name)?;
+            require(!table.kind.is_window() || circuit.lookups(id).count() == 1, Rule::Port, name)?;
             for change in table.changes() {
                 require(circuit[change.lookup].op == Op::Lookup(id), Rule::Port, name)?;
                 driver(change.enable, 1, &[])?;

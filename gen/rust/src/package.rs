@@ -42,8 +42,11 @@ fn stores(sources: &[(String, String)]) -> Vec<(String, String)> {
     if !STORE_SOURCES.iter().any(|store| is_used(&store)) {
         return Vec::new();
     }
-    let used: Vec<&StoreSource> =
-        STORE_SOURCES.iter().filter(|store| store.module == "saved" || is_used(store)).collect();
+    let is_imported = |store: &StoreSource| {
+        let path = format!("use super::{}::", store.module);
+        STORE_SOURCES.iter().filter(is_used).any(|user| user.text.contains(&path))
+    };
+    let used: Vec<&StoreSource> = STORE_SOURCES.iter().filter(|store| is_used(store) || is_imported(store)).collect();
     let export = |store: &&StoreSource| match store.exports {
         [only] => format!("pub use {}::{only};\n", store.module),
         exports => format!("pub use {}::{{{}}};\n", store.module, exports.join(", ")),

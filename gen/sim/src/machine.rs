@@ -162,8 +162,11 @@ impl Machine {
     }
 
     fn look_up(&mut self, Lookup { table, enable, key, placement, answers }: &Lookup) {
-        let probe = || self.tables[table.0].probe(&self.values[key.range()], |index| self.values[placement[index].at]);
-        let words = Probe::answers(self.is_set(*enable).then(probe));
+        let words = if self.is_set(*enable) {
+            self.tables[table.0].look_up(&self.values[key.range()], |index| self.values[placement[index].at])
+        } else {
+            Probe::answers(None)
+        };
         self.values[*answers..][..ANSWER_WORDS].copy_from_slice(&words);
     }
 

@@ -1,6 +1,6 @@
 //! The block RAMs of 4 kbit that stores take on an iCE40, worked out without running Yosys.
 
-use twinwatch_circuit::{BANKS, WAYS};
+use twinwatch_circuit::{BANKS, WAYS, WINDOW_WAYS, bits_for};
 
 /// The shapes of a block: depth and width.
 const SHAPES: [(u64, u64); 4] = [(256, 16), (512, 8), (1024, 4), (2048, 2)];
@@ -47,4 +47,12 @@ pub fn occupancy(address_bits: u32, width: u64, writers: u64) -> u64 {
 /// The blocks of one port of `tw_hashed`.
 pub fn hashed(bucket_bits: u32, tag_bits: u32, writers: u64) -> u64 {
     BANKS * (occupancy(bucket_bits, WAYS, writers) + ram(1 << bucket_bits, WAYS, tag_bits.into()))
+}
+
+/// The blocks of `tw_window`. It keeps the step of each key only if that is read.
+pub fn window(bucket_bits: u32, tag_bits: u32, length: u64, gives_steps: bool) -> u64 {
+    let lanes = |width: u32| ram(1 << bucket_bits, WINDOW_WAYS, width.into());
+    let steps = if gives_steps { lanes(bits_for(length - 1)) } else { 0 };
+    let place_bits = 1 + bits_for(WINDOW_WAYS) + 1 + bucket_bits;
+    BANKS * (occupancy(bucket_bits, WINDOW_WAYS, 1) + lanes(1) + lanes(tag_bits) + steps) + ram(length, 1, place_bits.into())
 }

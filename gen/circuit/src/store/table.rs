@@ -21,6 +21,8 @@ use crate::width::{GROWING, bits_for};
 pub const BANKS: u64 = 2;
 /// The number of keys in a bucket.
 pub const WAYS: u64 = 4;
+/// The same in a window, which is always full and meets new neighbours for ever.
+pub const WINDOW_WAYS: u64 = 6;
 
 /// A set of keys. At the end of an event it inserts, then removes, and then clears.
 #[derive(Clone, Debug)]
@@ -50,7 +52,7 @@ pub struct Table {
 pub struct Change {
     /// The lookup port that has the key.
     pub lookup: Node,
-    /// Whether to make the change. Never set unless the lookup's `enable` is.
+    /// Whether to make the change. Never set unless the lookup's `enable` is, but for the step of a window.
     pub enable: Node,
 }
 
@@ -68,8 +70,35 @@ pub enum TableKind {
         /// The number of bits of a bucket's number.
         bucket_bits: u32,
     },
+    /// The keys of the last `length` steps, in buckets like those of a hashed table but with [`WINDOW_WAYS`] ways.
+    ///
+    /// It has one lookup, and each removal is a step: the key that came `length` steps before leaves. An insertion
+    /// needs a step, and adds its key even if that was found, so hardware need not wait for the comparison. `Full`
+    /// says only that no way is vacant. The slot of a key that was found is the number of its step, modulo `length`;
+    /// of several copies, that in the first bank and the lowest way counts.
+    Window {
+        /// The number of bits of a bucket's number. A bank has no more buckets than the window has steps.
+        bucket_bits: u32,
+        /// The number of steps. It is more than 16, so that no key leaves while it is still on its way in.
+        length: u64,
+    },
     /// There is always room. Only the host has this.
     Growing,
+}
+
+impl TableKind {
+    /// The number of bits of a bucket's number, if keys have buckets.
+    pub fn bucket_bits(self) -> Option<u32> {
+        match self {
+            TableKind::Hashed { bucket_bits } | TableKind::Window { bucket_bits, .. } => Some(bucket_bits),
+            TableKind::Direct | TableKind::Growing => None,
+        }
+    }
+
+    /// Whether it is a window.
+    pub fn is_window(self) -> bool {
+        matches!(self, TableKind::Window { .. })
+    }
 }
 
 /// What a hashed table does with a new key whose buckets are full.
@@ -117,6 +146,7 @@ impl Table {
         match self.kind {
             TableKind::Direct => 1 << self.key_width,
             TableKind::Hashed { bucket_bits } => (BANKS * WAYS) << bucket_bits,
+            TableKind::Window { length, .. } => length,
             TableKind::Growing => GROWING,
         }
     }
@@ -131,6 +161,10 @@ impl Table {
         let occupancy = if self.remove.is_some() { WAYS } else { bits_for(WAYS).into() };
         match self.kind {
             TableKind::Direct => self.slots(),
+            TableKind::Window { bucket_bits, length } => {
+                let places = (BANKS * WINDOW_WAYS) << bucket_bits;
+                places * u64::from(self.key_width + 1) + length * u64::from(bits_for(places))
+            }
             _ => self.slots() * u64::from(self.key_width) + self.slots() / WAYS * occupancy,
         }
     }

@@ -28,6 +28,8 @@ pub struct Entry {
     pub overflows: Node,
     /// The slot of the key, and the number of slots.
     pub slot: Option<(Node, u64)>,
+    /// Where this event's words go, if that is not the slot.
+    pub written_at: Option<Node>,
     table: Option<State>,
 }
 
@@ -58,7 +60,8 @@ impl Entry {
             let enable = b.or(insert, clear);
             let next = b.not(clear);
             b.drive(register, enable, next);
-            return Entry { found: b.and(look, occupied), refused: never, overflows: never, slot: None, table: None };
+            let found = b.and(look, occupied);
+            return Entry { found, refused: never, overflows: never, slot: None, written_at: None, table: None };
         }
         let key = b.concat(&key);
         b.name(key, &format!("{name}_key"));
@@ -80,7 +83,8 @@ impl Entry {
         b.insert(port, insert);
         let overflows = b.and(insert, port.full);
         let slot = Some((port.slot, b[table.id].slots()));
-        Entry { found: port.found, refused: overflows, overflows, slot, table: Some(State::Table(table.id)) }
+        let table = Some(State::Table(table.id));
+        Entry { found: port.found, refused: overflows, overflows, slot, written_at: None, table }
     }
 
     pub fn slots(self) -> u64 {
@@ -91,8 +95,8 @@ impl Entry {
     pub fn column(self, b: &mut Builder, name: &str, width: u32) -> (Column, Node) {
         match self.slot {
             Some((slot, slots)) => {
-                let (memory, old) = b.memory(name, width, slots, slot, None);
-                (Column::Memory(memory), old)
+                let (memory, _) = b.memory(name, width, slots, self.written_at.unwrap_or(slot), None);
+                (Column::Memory(memory), b.read_at(memory, slot))
             }
             None => {
                 let (register, old) = b.register(name, width, 0u32, &[]);

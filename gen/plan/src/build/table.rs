@@ -55,6 +55,12 @@ impl Table {
         }
     }
 
+    /// A table of the keys of the last `length` steps. Its buckets hold two keys on average.
+    pub fn window(b: &mut Builder, name: &str, key_width: u32, length: u64) -> Table {
+        let bucket_bits = length.div_ceil(2 * BANKS).next_power_of_two().ilog2();
+        Table::of_kind(b, name, key_width - bucket_bits, TableKind::Window { bucket_bits, length })
+    }
+
     /// A table in which each key is its own slot.
     pub fn direct(b: &mut Builder, name: &str, key_width: u32) -> Table {
         Table::of_kind(b, name, key_width, TableKind::Direct)
@@ -76,13 +82,13 @@ impl Table {
 
     /// What stands for a key in this table. Whoever keeps a key to look it up again saves its hash by keeping this.
     pub fn mix(self, b: &mut Builder, port: &str, key: Node) -> Node {
-        let TableKind::Hashed { bucket_bits } = self.kind else { return key };
+        let Some(bucket_bits) = self.kind.bucket_bits() else { return key };
         let mixed = mixed(b, key, bucket_bits);
         b.name(mixed, &format!("{port}_hash"))
     }
 
     pub fn look_up_mixed(self, b: &mut Builder, port: &str, enable: Node, mixed: Node) -> Answer {
-        let TableKind::Hashed { bucket_bits } = self.kind else { return b.look_up(self.id, port, enable, mixed, None) };
+        let Some(bucket_bits) = self.kind.bucket_bits() else { return b.look_up(self.id, port, enable, mixed, None) };
         let (tag, buckets) = placed(b, mixed, bucket_bits);
         b.name(tag, &format!("{port}_tag"));
         buckets.iter().enumerate().for_each(|(bank, &bucket)| _ = b.name(bucket, &format!("{port}_bucket{bank}")));

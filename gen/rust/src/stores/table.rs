@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 use twinwatch_circuit::{
-    BANKS, Change, Circuit, Lookup, Node, Op, Port, State, Table, TableId, TableKind, WAYS, WhenFull,
+    BANKS, Change, Circuit, Lookup, Node, Op, Port, State, Table, TableId, TableKind, WAYS, WINDOW_WAYS, WhenFull,
 };
 
 use super::storage::{Footprint, Storage, bitmap, constant};
@@ -24,6 +24,7 @@ pub fn storage(table: &Table) -> Storage {
             let (words, footprint) = bitmap(slots);
             Storage { ty: format!("store::Direct<{words}>"), start: "store::Direct::EMPTY".to_owned(), footprint }
         }
+        TableKind::Window { bucket_bits, length } => window(word(table.key_width), 1 << bucket_bits, length),
         _ => {
             let key = word(table.key_width);
             let used = Footprint::array(Native::Unsigned(u8::BITS), slots / WAYS);
@@ -33,6 +34,24 @@ pub fn storage(table: &Table) -> Storage {
                 footprint: Footprint::of_struct([Footprint::array(key, slots), used]),
             }
         }
+    }
+}
+
+fn window(key: Native, buckets: u64, length: u64) -> Storage {
+    let places = BANKS * buckets * WINDOW_WAYS.next_power_of_two();
+    let position = Native::Unsigned(if places.max(length) <= 1 << u16::BITS { u16::BITS } else { u32::BITS });
+    let fields = [
+        (position, 1),
+        (Native::Bool, 1),
+        (Native::Unsigned(u8::BITS), BANKS * buckets),
+        (position, BANKS * buckets * WINDOW_WAYS),
+        (position, length),
+        (key, length),
+    ];
+    Storage {
+        ty: format!("store::Window<{}, {}, {buckets}, {length}>", key.inner(), position.inner()),
+        start: format!("store::Window::new({})", constant(&BigUint::ZERO, key)),
+        footprint: Footprint::of_struct(fields.map(|(ty, count)| Footprint::array(ty, count))),
     }
 }
 
@@ -51,12 +70,28 @@ pub fn find(lookup: &Lookup) -> Call {
 pub fn needed_answers(table: &Table) -> impl Iterator<Item = (Port, Node)> {
     let refuses = table.kind != TableKind::Direct && table.when_full == WhenFull::Refuse;
     let full = table.insert.filter(|_| refuses).map(|insert| (Port::Full, insert.lookup));
-    table.changes().map(|change| (Port::Found, change.lookup)).chain(full)
+    let answers = table.changes().map(|change| (Port::Found, change.lookup)).chain(full);
+    answers.filter(|_| !table.kind.is_window())
+}
+
+/// A window's insertion and removal, which are one call.
+fn window_step(circuit: &Circuit, id: TableId) -> Option<Update> {
+    let Change { lookup, enable } = circuit[id].remove?;
+    let arrives = match circuit[id].insert {
+        Some(insert) if insert.enable != enable => Argument::Word(insert.enable),
+        insert => Argument::Bit(insert.is_some()),
+    };
+    let arguments = vec![Argument::Word(lookup), Argument::Word(circuit.lookup(lookup)?.key), arrives];
+    let call = Call { state: State::Table(id), method: "step", arguments };
+    Some(Update::new(vec![Literal::set(enable)], Effect::Change(call)))
 }
 
 /// The insertion and the removal. One acts on a key that was not found and the other on one that was, so they commute.
 pub fn changes(circuit: &Circuit, id: TableId) -> Vec<Update> {
     let table = &circuit[id];
+    if table.kind.is_window() {
+        return Vec::from_iter(window_step(circuit, id));
+    }
     let update = |(change, removes): (Option<Change>, bool)| {
         let Change { lookup, enable } = change?;
         let Lookup { key, buckets, .. } = circuit.lookup(lookup)?;

@@ -64,8 +64,11 @@ pub fn look_up(machine: &mut Machine, columns: &mut Columns, update: &TableUpdat
     for row in 0..rows {
         let cell = |port: usize, word: usize| (port * ANSWER_WORDS + word) * rows + row;
         for (port, (enable, key, placement)) in ports.iter().enumerate() {
-            let probe = || table.probe(&[earlier[key + row]], |index| earlier[placement[index] + row]);
-            let answers = Probe::answers((earlier[enable + row] != 0).then(probe));
+            let answers = if earlier[enable + row] != 0 {
+                table.look_up(&[earlier[key + row]], |index| earlier[placement[index] + row])
+            } else {
+                Probe::answers(None)
+            };
             (0..ANSWER_WORDS).for_each(|word| room[cell(port, word)] = answers[word]);
         }
         let changed = |change: Option<(usize, usize)>| {

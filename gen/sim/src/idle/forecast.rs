@@ -192,12 +192,12 @@ impl<'a> Forecast<'a> {
                 // It changes nothing to insert a key that is there, or to remove one that is not.
                 let idles = |change: Option<Change>, found: u64| {
                     change.map_or(FOR_EVER, |Change { lookup, enable }| {
-                        let is_moot = self.value(lookup)[0] == found;
+                        let is_moot = self.value(lookup)[0] == found && !table.kind.is_window();
                         self.of(enable).zero().max(if is_moot { self.of(lookup).steady() } else { 0 })
                     })
                 };
-                let uncleared =
-                    if self.machine.tables[id.0].count == 0 { FOR_EVER } else { self.of(table.clear).zero() };
+                let is_blank = self.machine.tables[id.0].count == 0 && !table.kind.is_window();
+                let uncleared = if is_blank { FOR_EVER } else { self.of(table.clear).zero() };
                 idles(table.insert, 1).min(idles(table.remove, 0)).min(uncleared)
             }
             State::Pool(id) => {

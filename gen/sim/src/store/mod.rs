@@ -5,3 +5,4 @@ pub mod gauge;
 pub mod index;
 pub mod pool;
 pub mod table;
+mod window;

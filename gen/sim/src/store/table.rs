@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use twinwatch_circuit::{BANKS, TableKind, WAYS};
 
 use super::gauge::Gauge;
+use super::window::Window;
 
 /// Where a key is, or would go.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +41,7 @@ enum Keys {
         bucket_bits: u32,
         buckets: FxHashMap<u64, Bucket>,
     },
+    Window(Box<Window>),
     Growing(FxHashMap<u64, u32>),
     GrowingWide(FxHashMap<Box<[u64]>, u32>),
 }
@@ -60,10 +62,20 @@ impl Table {
         let keys = match kind {
             TableKind::Direct => Keys::Direct(vec![0; (1usize << key_width).div_ceil(64)]),
             TableKind::Hashed { bucket_bits } => Keys::Hashed { bucket_bits, buckets: FxHashMap::default() },
+            TableKind::Window { length, .. } => Keys::Window(Window::new(length).into()),
             TableKind::Growing if key_width <= u64::BITS => Keys::Growing(FxHashMap::default()),
             TableKind::Growing => Keys::GrowingWide(FxHashMap::default()),
         };
         Table { keys, replaces, freed: Vec::new(), count: 0, gauge: Gauge::default(), last_address: None }
+    }
+
+    /// The answers of a lookup, in the order of their words. `placement` is that of [`Self::probe`].
+    #[inline(always)]
+    pub fn look_up(&mut self, key: &[u64], placement: impl Fn(usize) -> u64) -> [u64; 3] {
+        match &mut self.keys {
+            Keys::Window(window) => window.look_up(key, placement),
+            _ => Probe::answers(Some(self.probe(key, placement))),
+        }
     }
 
     /// `placement` gives the key's bucket in each bank, and then the victim.
@@ -76,6 +88,7 @@ impl Table {
         match &self.keys {
             Keys::Direct(bits) if bits[key[0] as usize / 64] >> (key[0] % 64) & 1 == 1 => Probe::Found(key[0]),
             Keys::Direct(_) => Probe::Vacant(key[0]),
+            Keys::Window(_) => unreachable!("a window may be both found and full"),
             Keys::Growing(slots) => numbered(slots.get(&key[0])),
             Keys::GrowingWide(slots) => numbered(slots.get(key)),
             Keys::Hashed { bucket_bits, buckets } => {
@@ -102,7 +115,7 @@ impl Table {
 
     /// Whether an insertion that got these answers stores its key.
     pub fn takes(&self, [found, full, _]: [u64; 3]) -> bool {
-        found == 0 && (full == 0 || self.replaces)
+        (found == 0 || matches!(self.keys, Keys::Window(_))) && (full == 0 || self.replaces)
     }
 
     /// Adds a key whose lookup got these answers, unless it is there or is refused.
@@ -120,6 +133,7 @@ impl Table {
                 bucket.keys.resize(WAYS as usize * key.len(), 0);
                 bucket.keys[way * key.len()..][..key.len()].copy_from_slice(key);
             }
+            Keys::Window(window) => window.insert(key),
             Keys::Growing(slots) => _ = slots.insert(key[0], slot as u32),
             Keys::GrowingWide(slots) => _ = slots.insert(key.into(), slot as u32),
         }
@@ -131,10 +145,9 @@ impl Table {
     /// Takes out a key whose lookup got these answers, if it is there.
     #[inline]
     pub fn remove(&mut self, key: &[u64], [found, _, slot]: [u64; 3]) {
-        if found == 0 {
-            return;
-        }
         match &mut self.keys {
+            Keys::Window(window) => return self.count -= u64::from(window.step()),
+            _ if found == 0 => return,
             Keys::Direct(bits) => bits[slot as usize / 64] &= !(1 << (slot % 64)),
             Keys::Hashed { buckets, .. } => {
                 buckets.entry(slot - slot % WAYS).or_default().occupied &= !(1 << (slot % WAYS))
@@ -162,6 +175,7 @@ impl Table {
                     ways.map(move |(key, way)| (key.to_vec(), first + way))
                 })
                 .collect(),
+            Keys::Window(window) => window.entries().collect(),
             Keys::Growing(slots) => slots.iter().map(|(&key, &slot)| (vec![key], slot.into())).collect(),
             Keys::GrowingWide(slots) => slots.iter().map(|(key, &slot)| (key.to_vec(), slot.into())).collect(),
         };
@@ -171,13 +185,14 @@ impl Table {
 
     pub fn clear(&mut self) {
         self.freed.clear();
-        if std::mem::take(&mut self.count) > 0 {
-            match &mut self.keys {
-                Keys::Direct(bits) => bits.fill(0),
-                Keys::Hashed { buckets, .. } => *buckets = FxHashMap::default(),
-                Keys::Growing(slots) => *slots = FxHashMap::default(),
-                Keys::GrowingWide(slots) => *slots = FxHashMap::default(),
-            }
+        let was_empty = std::mem::take(&mut self.count) == 0;
+        match &mut self.keys {
+            Keys::Window(window) => window.clear(),
+            _ if was_empty => {}
+            Keys::Direct(bits) => bits.fill(0),
+            Keys::Hashed { buckets, .. } => *buckets = FxHashMap::default(),
+            Keys::Growing(slots) => *slots = FxHashMap::default(),
+            Keys::GrowingWide(slots) => *slots = FxHashMap::default(),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Memories. Each read port is an element with a copy of the RAM, whose stage is the one in which that is written.
 
+use std::collections::BTreeMap;
+
 use twinwatch_circuit::{Lookup, MemoryId, Needed, Node, Op, ReadPort, Role, State, TableId};
 use twinwatch_hdl::Module;
 
@@ -166,7 +168,7 @@ impl Port {
         }
     }
 
-    pub fn connect(&self, draft: &mut Draft, tables: &[Table], pools: &[Pool]) {
+    pub fn connect(&self, draft: &mut Draft, tables: &BTreeMap<TableId, Table>, pools: &[Pool]) {
         let circuit = draft.circuit;
         let (id, read) = self.fields[0];
         let memory = &circuit[id];
@@ -188,7 +190,7 @@ impl Port {
                 vec![compared("read_address", read_address, -2), compared("early_write_address", write_address, -1)]
             }
             Form::Column { read, write } => {
-                let hint = tables[read.table.0].hint(draft, read);
+                let hint = tables[&read.table].hint(draft, read);
                 let key = |lookup: Lookup| Expr::concat(key_parts(lookup).map(|part| draft.expr(part)));
                 vec![
                     compared("read_key", key(read), -2),

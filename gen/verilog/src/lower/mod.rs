@@ -7,6 +7,9 @@ mod operator;
 mod pool;
 mod register;
 mod table;
+mod window;
+
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use twinwatch_circuit::{Circuit, Flag, Node, Op, PoolId, RegisterId, TableId};
@@ -18,6 +21,7 @@ use draft::Draft;
 use pool::Pool;
 use register::Register;
 use table::Table;
+use window::Window;
 
 /// The circuit with each store in its present form. The outputs are the masks, if it has properties, and its details.
 pub fn lower(circuit: &Circuit, loops: &Loops, forms: &mut Forms) -> Dataflow {
@@ -26,8 +30,14 @@ pub fn lower(circuit: &Circuit, loops: &Loops, forms: &mut Forms) -> Dataflow {
         (0..circuit.registers.len()).map(|id| Register::declare(draft, RegisterId(id))).collect();
     let memories = memory::declare(draft);
     let gives_hints = |id: TableId| memories.iter().any(|port| port.hinting_table() == Some(id));
-    let tables: Vec<Table> =
-        (0..circuit.tables.len()).map(TableId).map(|id| Table::declare(draft, id, gives_hints(id))).collect();
+    let mut tables = BTreeMap::new();
+    let mut windows = BTreeMap::new();
+    for id in (0..circuit.tables.len()).map(TableId) {
+        match Window::declare(draft, id) {
+            Some(window) => _ = windows.insert(id, window),
+            None => _ = tables.insert(id, Table::declare(draft, id, gives_hints(id))),
+        }
+    }
     let mut pools: Vec<Pool> = (0..circuit.pools.len()).map(|id| Pool::declare(draft, PoolId(id))).collect();
     let reads: FxHashMap<Node, &memory::Port> =
         memories.iter().flat_map(|port| port.nodes().map(move |node| (node, port))).collect();
@@ -48,7 +58,10 @@ pub fn lower(circuit: &Circuit, loops: &Loops, forms: &mut Forms) -> Dataflow {
             }
             Op::Port(port, request) => {
                 match (circuit.lookup(circuit[node].args[0]), &circuit[circuit[node].args[0]].op) {
-                    (Some(lookup), _) => tables[lookup.table.0].answer(draft, node, lookup, port),
+                    (Some(lookup), _) if circuit[lookup.table].kind.is_window() => {
+                        windows[&lookup.table].answer(draft, node, lookup, port)
+                    }
+                    (Some(lookup), _) => tables[&lookup.table].answer(draft, node, lookup, port),
                     (None, Op::Allocate(id)) => pools[id.0].answer(draft, node, port, request),
                     _ => unreachable!("only tables and pools answer"),
                 }
@@ -59,7 +72,8 @@ pub fn lower(circuit: &Circuit, loops: &Loops, forms: &mut Forms) -> Dataflow {
     }
 
     registers.iter().for_each(|register| register.connect(draft, &pools));
-    tables.iter().for_each(|table| table.connect(draft));
+    tables.values().for_each(|table| table.connect(draft));
+    windows.values().for_each(|window| window.connect(draft));
     memories.iter().for_each(|port| port.connect(draft, &tables, &pools));
 
     let mut outputs = Vec::new();
