@@ -188,7 +188,9 @@ impl serial::Read for Receiver {
         let Self(uart) = self;
         if uart.events_error.read().bits() != 0 {
             uart.events_error.reset();
-            uart.errorsrc.modify(|_, w| w);
+            let causes = uart.errorsrc.read();
+            let is_damaged = causes.parity().bit() || causes.framing().bit() || causes.break_().bit();
+            uart.errorsrc.write(|w| unsafe { w.bits(causes.bits()) });
             // The damaged byte is somewhere among the six that may be waiting.
             for _ in 0..6 {
                 if uart.events_rxdrdy.read().bits() != 0 {
@@ -196,7 +198,7 @@ impl serial::Read for Receiver {
                     uart.rxd.read();
                 }
             }
-            return Err(nb::Error::Other(serial::ErrorKind::Other));
+            return Err(nb::Error::Other(if is_damaged { serial::ErrorKind::Other } else { serial::ErrorKind::Overrun }));
         }
         if uart.events_rxdrdy.read().bits() == 0 {
             return Err(nb::Error::WouldBlock);

@@ -6,6 +6,7 @@ use runtime::Parity;
 
 /// The bits above a received byte: a bad frame, bad parity, a break, and an overrun before it.
 const ERRORS: u32 = 0xf00;
+const OVERRUN: u32 = 0x800;
 
 #[derive(Clone, Copy)]
 pub struct Uart(&'static uart0::RegisterBlock);
@@ -66,9 +67,10 @@ impl serial::Read for Uart {
         let received = self.pop();
         // The status shows an overrun at once, even if no further byte comes to carry the news.
         if received.is_some_and(|word| word & ERRORS != 0) || self.0.uartrsr().read().oe().bit_is_set() {
-            while self.pop().is_some() {}
+            let dropped = received.into_iter().chain(core::iter::from_fn(|| self.pop()));
+            let is_damaged = dropped.fold(0, |all, word| all | word) & ERRORS & !OVERRUN != 0;
             self.0.uartrsr().write(|w| unsafe { w.bits(0) });
-            return Err(nb::Error::Other(serial::ErrorKind::Other));
+            return Err(nb::Error::Other(if is_damaged { serial::ErrorKind::Other } else { serial::ErrorKind::Overrun }));
         }
         received.map(|word| word as u8).ok_or(nb::Error::WouldBlock)
     }

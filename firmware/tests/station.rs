@@ -127,7 +127,7 @@ impl serial::Read for Wire<'_> {
     fn read(&mut self) -> nb::Result<u8, Self::Error> {
         let mut waiting = self.0.borrow_mut();
         let first = (!waiting.is_empty()).then(|| waiting.remove(0)).ok_or(nb::Error::WouldBlock)?;
-        first.ok_or(nb::Error::Other(serial::ErrorKind::Overrun))
+        first.ok_or(nb::Error::Other(serial::ErrorKind::FrameFormat))
     }
 }
 
@@ -259,6 +259,39 @@ fn a_missed_period_of_the_sampling_timer_is_a_loss() {
     assert_eq!(losses_before(&[0, 1000, 3000, 4000]), [3000]);
     // No gap is long, but the handler falls behind until a period is gone.
     assert_eq!(losses_before(&[0, 1400, 2800, 4200]), [2800]);
+}
+
+/// A chip on whose serial line a byte takes 1,000 ticks.
+struct Listener(Cell<u64>);
+
+impl Chip for Listener {
+    const SETTINGS: Settings = Settings {
+        tap: Tap::Serial { rx: Some(1), second_rx: None, baud: 10_000, parity: Parity::None, framed: false },
+        ..Bench::<false>::SETTINGS
+    };
+    const TICKS_PER_SECOND: u32 = 1_000_000;
+
+    fn ticks(&self) -> u64 {
+        self.0.get()
+    }
+
+    fn read_port(&self) -> u64 {
+        0
+    }
+}
+
+#[test]
+fn after_a_bad_byte_a_line_is_trusted_only_from_a_pause() {
+    let listener = Listener(Cell::new(0));
+    let capture = Capture::<8>::new();
+    let arrivals = [(0, Some(1)), (1, None), (2, Some(2)), (4, Some(3)), (8, Some(4)), (9, Some(5))];
+    for (time, byte) in arrivals {
+        listener.0.set(1000 * time);
+        capture.receive(&listener, &mut Nonblocking::new(Wire(&RefCell::new(vec![byte]), 0)));
+    }
+    let mut source = Queued { capture: &capture, chip: &listener, port: &EmulationPort::new(1) };
+    let sample = |word| Captured::Sample { word, ticks: 0 };
+    assert_eq!(Vec::from_iter(std::iter::from_fn(|| source.take())), [sample(1), Captured::Lost, sample(5)]);
 }
 
 #[test]

@@ -4,16 +4,19 @@ use core::cell::RefCell;
 use core::sync::atomic::Ordering;
 
 use critical_section::Mutex;
-use embedded_io::{Read, ReadReady};
+use embedded_io::{Error, ErrorKind, Read, ReadReady};
 use heapless::Deque;
 
 use super::chip::Chip;
 use super::emulation::EmulationPort;
-use super::settings::{Edge, Tap};
+use super::settings::{Edge, Parity, Tap};
 use super::source::{Captured, Source};
 
 /// For how many polls a strobe must keep a level before [`Capture::poll`] believes that it has seen every edge.
 pub const STEADY_POLLS: u8 = 4;
+
+/// A line has surely been idle for a whole byte if it has had time for so many more than it gave.
+const PAUSE_BYTES: u64 = 2;
 
 struct State<const N: usize> {
     queue: Deque<Captured, N>,
@@ -27,6 +30,8 @@ struct State<const N: usize> {
     signals: u32,
     /// While a timer samples: when it last did, and how late that was, in 256ths of a tick.
     last_sample: Option<(u64, u64)>,
+    /// For each serial line that has had a bad byte and no pause since: when it was last read.
+    misframed: [Option<u64>; 2],
 }
 
 /// A queue of `N` entries, of which the last is kept for [`Captured::Lost`].
@@ -94,6 +99,13 @@ fn is_event<C: Chip>(level: bool) -> bool {
     }
 }
 
+/// How long a byte of a serial tap takes.
+fn byte_ticks<C: Chip>() -> u64 {
+    let Tap::Serial { baud, parity, .. } = C::SETTINGS.tap else { return 0 };
+    let bits = if matches!(parity, Parity::None) { 10 } else { 11 };
+    bits * u64::from(C::TICKS_PER_SECOND) / u64::from(baud.max(1))
+}
+
 #[inline]
 fn stamped<C: Chip>(chip: &C, word: u64) -> Captured {
     Captured::Sample { word, ticks: if C::SETTINGS.timed { chip.ticks() } else { 0 } }
@@ -109,6 +121,7 @@ impl<const N: usize> Capture<N> {
             unsettled: None,
             signals: 0,
             last_sample: None,
+            misframed: [None; 2],
         };
         Self(Mutex::new(RefCell::new(state)))
     }
@@ -185,19 +198,37 @@ impl<const N: usize> Capture<N> {
     }
 
     /// Likewise for line 0 or 1 of a tap with two. The number stands above each byte.
-    pub fn receive_line(&self, chip: &impl Chip, line: &mut (impl Read + ReadReady), number: u8) {
-        loop {
+    pub fn receive_line<C: Chip>(&self, chip: &C, line: &mut (impl Read + ReadReady), number: u8) {
+        let index = usize::from(number % 2);
+        // After a bad byte a UART may take a data bit for a start bit, and what it then reads can look good.
+        let misframed = self.with(|state| state.misframed[index]);
+        for count in 0.. {
             let mut byte = [0];
             let read = match line.read_ready() {
-                Ok(false) => return,
+                Ok(false) => {
+                    let Some(before) = misframed else { return };
+                    let now = chip.ticks();
+                    let has_paused = count > 0 && now - before > (count + PAUSE_BYTES) * byte_ticks::<C>();
+                    return self.with(|state| state.misframed[index] = (!has_paused).then_some(now));
+                }
                 ready => ready.and_then(|_| line.read(&mut byte)),
             };
-            let sample = read.map(|_| stamped(chip, u16::from_le_bytes([byte[0], number]).into()));
-            let is_sound = self.with(|state| {
+            self.with(|state| {
                 state.signals = state.signals.wrapping_add(1);
-                sample.map(|sample| state.push(sample)).map_err(|_| state.lose()).is_ok()
+                match &read {
+                    Ok(_) if misframed.is_none() => {
+                        state.push(stamped(chip, u16::from_le_bytes([byte[0], number]).into()));
+                    }
+                    _ => state.lose(),
+                }
             });
-            if !is_sound {
+            if let Err(error) = read {
+                // Frames have a checksum, and find their own beginnings.
+                let is_framed = matches!(C::SETTINGS.tap, Tap::Serial { framed: true, .. });
+                if misframed.is_some() || error.kind() == ErrorKind::InvalidData && !is_framed {
+                    let now = chip.ticks();
+                    self.with(|state| state.misframed[index] = Some(now));
+                }
                 return;
             }
         }

@@ -16,11 +16,13 @@ impl<T> Nonblocking<T> {
     }
 }
 
-fn attempt<V, E>(result: nb::Result<V, E>) -> Result<Option<V>, ErrorKind> {
+/// Any error but an overrun is `InvalidData`.
+fn attempt<V, E: serial::Error>(result: nb::Result<V, E>) -> Result<Option<V>, ErrorKind> {
     match result {
         Ok(value) => Ok(Some(value)),
         Err(nb::Error::WouldBlock) => Ok(None),
-        Err(nb::Error::Other(_)) => Err(ErrorKind::Other),
+        Err(nb::Error::Other(error)) if error.kind() == serial::ErrorKind::Overrun => Err(ErrorKind::Other),
+        Err(nb::Error::Other(_)) => Err(ErrorKind::InvalidData),
     }
 }
 
