@@ -16,15 +16,22 @@ module tw_ram #(
   input  wire [ADDRESS_BITS-1:0] write_address,
   input  wire [LANES*WIDTH-1:0]  write_value
 );
-  (* no_rw_check *) reg [LANES*WIDTH-1:0] cells_q [0:DEPTH-1];
+  // Left to itself, synthesis for some families builds even a large RAM of lookup tables.
+  generate
+    if (DEPTH * LANES * WIDTH >= 2048) begin : g_ram
+      (* no_rw_check, ram_style = "block" *) reg [LANES*WIDTH-1:0] cells_q [0:DEPTH-1];
+    end else begin : g_ram
+      (* no_rw_check *) reg [LANES*WIDTH-1:0] cells_q [0:DEPTH-1];
+    end
+  endgenerate
 
-  always @(posedge clk) stored <= cells_q[read_address];
+  always @(posedge clk) stored <= g_ram.cells_q[read_address];
 
   genvar lane;
   generate
     for (lane = 0; lane < LANES; lane = lane + 1) begin : g_lane
       always @(posedge clk) begin
-        if (write[lane]) cells_q[write_address][lane*WIDTH +: WIDTH] <= write_value[lane*WIDTH +: WIDTH];
+        if (write[lane]) g_ram.cells_q[write_address][lane*WIDTH +: WIDTH] <= write_value[lane*WIDTH +: WIDTH];
       end
     end
   endgenerate
