@@ -32,7 +32,7 @@ pub enum Stores {
     Cheapest,
     /// The general lowering, even where a cheaper one would do.
     Pools,
-    /// On the host, constraints from the first run on, wherever there can be any.
+    /// On the host, constraints from the first run on, wherever there can be any; and chains for all short bounds on a stream.
     Constraints,
 }
 

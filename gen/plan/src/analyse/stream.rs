@@ -3,10 +3,12 @@
 use twinwatch_lang::{Automaton, Destination, Diagnostic, Property, Spec, TermId};
 
 use super::budget::check_pools;
-use crate::automaton::{Compiler, Keeping, Network, Refusal, branching, compile_block, compile_network, fragment};
+use crate::automaton::{
+    Compiler, Goal, Keeping, Network, Refusal, branching, compile_block, compile_network, fragment,
+};
 use crate::limits::Planned;
 use crate::logic::Logic;
-use crate::normalise::{Conjunct, SmallDomain, is_impossible};
+use crate::normalise::{Conjunct, SmallDomain, is_impossible, with_chains};
 use crate::options::Stores;
 use crate::rewrite::Rewrite;
 use crate::store_plan::StreamPlan;
@@ -42,14 +44,27 @@ pub fn stream_plan(
 /// The first form of a conjunct that can never be full, or else the first that works.
 pub fn conjunct_network(spec: &mut Spec, property: &Property, conjunct: &Conjunct, stores: Stores) -> Planned<Network> {
     let takes_any = property.capacity.is_some() || stores == Stores::Pools;
+    let network = |spec: &mut Spec, goal: Goal, small: SmallDomain| {
+        compiled(spec, property, goal.term, small, stores, |compiler| compile_network(compiler, goal))
+    };
+    let as_chains = |spec: &mut Spec| {
+        let (goal, small) = conjunct.forms[0];
+        let chained = goal.with(with_chains(&mut spec.terms, goal.term));
+        (chained != goal).then(|| network(spec, chained, small).ok()).flatten()
+    };
+    if let Some(network) = (stores == Stores::Constraints).then(|| as_chains(spec)).flatten() {
+        return Ok(network);
+    }
     let mut best = Err(Refusal::Budget);
     for &(goal, small) in &conjunct.forms {
-        match compiled(spec, property, goal.term, small, stores, |compiler| compile_network(compiler, goal)) {
+        match network(spec, goal, small) {
             Ok(network) if takes_any || !can_overflow(&network) => return Ok(network),
             attempt => best = best.or(attempt),
         }
     }
-    best.map_err(|refusal| refusal.at(conjunct.span))
+    best.or_else(|refusal| {
+        (refusal == Refusal::Budget).then(|| as_chains(spec)).flatten().ok_or_else(|| refusal.at(conjunct.span))
+    })
 }
 
 pub fn block_plan(spec: &mut Spec, property: &Property, block: &Automaton, stores: Stores) -> Planned<StreamPlan> {

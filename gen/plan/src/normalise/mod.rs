@@ -1,5 +1,6 @@
 //! The first pass: each property as a formula that the analysis can take.
 
+mod bounded;
 mod duration;
 mod formula;
 mod history;
@@ -7,6 +8,7 @@ mod quantifier;
 #[cfg(test)]
 mod tests;
 
+pub use bounded::with_chains;
 pub use duration::{Durations, over_events};
 pub use formula::{Conjunct, Formula, NormalSpec, RunFormula, normalise};
 pub use history::without_data_past;
