@@ -32,9 +32,11 @@ fn by_hand(folder: &Path, file: &Path, top: &str) -> [String; 3] {
 /// Every example and the spec of each baseline, with its path in the repository.
 pub fn specs() -> Vec<(String, PathBuf)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let folders = ["examples", "examples/designs", "examples/picorv32", "tests/baselines"];
-    let files = folders.into_iter().flat_map(|folder| std::fs::read_dir(root.join(folder)).unwrap());
-    let specs = files.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "tw"));
+    let mut files = vec![root.join("examples"), root.join("tests/baselines")];
+    while let Some(folder) = files.iter().position(|path| path.is_dir()).map(|index| files.swap_remove(index)) {
+        files.extend(std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()));
+    }
+    let specs = files.into_iter().filter(|path| path.extension().is_some_and(|it| it == "tw"));
     let mut specs: Vec<_> = specs.map(|path| (path.strip_prefix(root).unwrap().display().to_string(), path)).collect();
     specs.sort();
     specs
@@ -51,12 +53,22 @@ pub fn measure(folder: &Path) {
     }
 
     let columns = ["Spec", "Logic cells", "Block RAMs", "MHz", "With witness: cells", "RAMs", "MHz", "`check`'s RAMs"];
-    table("Every spec, with seed 1", &columns);
+    table("Every spec: the median of three seeds, and with the witness seed 1", &columns);
     for (name, spec) in specs() {
         let check: Value =
             serde_json::from_str(&printed(twinwatch(folder).args(["check", "--json"]).arg(&spec))).unwrap();
         let estimates = format!("{}, {}", check["block_rams"], check["with_witness"]["block_rams"]);
-        let measured = [generated(folder, &spec, &[]), generated(folder, &spec, &["--witness"])].concat();
+        let measured =
+            [generated(folder, &spec, &["--seeds", &SEEDS.to_string()]), generated(folder, &spec, &["--witness"])]
+                .concat();
         row(&[vec![format!("`{name}`")], measured, vec![estimates]].concat());
+    }
+
+    table("Block RAMs of 18 kbit in other families", &["Monitor", "ECP5", "Xilinx 7"]);
+    for name in ["direct", "hashed", "window", "scoreboard", "ids"] {
+        let spec = baselines.join(format!("{name}.tw"));
+        let [ecp5, xilinx] =
+            ["ecp5-25f", "xilinx7"].map(|chip| generated(folder, &spec, &["--chip", chip, "--seeds", "0"])[1].clone());
+        row(&[name.to_owned(), ecp5, xilinx]);
     }
 }

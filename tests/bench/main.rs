@@ -17,6 +17,7 @@ mod pico;
 mod proofs;
 mod scaling;
 mod spot;
+mod sweep;
 mod taps;
 
 use std::path::PathBuf;
@@ -53,6 +54,8 @@ enum Part {
     Proofs,
     /// What `prove` says of seeded edits to monitors
     Edits,
+    /// A hundred million events through the Verilog's stores
+    Sweep,
     /// Stream formulas, beside Spot's monitors
     Spot,
 }
@@ -102,6 +105,7 @@ fn main() {
             (Part::Fpga, _) => fpga::measure(folder.path()),
             (Part::Proofs, _) => proofs::measure(folder.path()),
             (Part::Edits, _) => edits::measure(folder.path()),
+            (Part::Sweep, _) => sweep::measure(folder.path()),
             (Part::Interfaces, _) => interfaces::measure(folder.path()),
             (Part::Data, _) => data::measure(folder.path()),
             (Part::Lanes, _) => lanes::measure(folder.path()),
