@@ -8,7 +8,7 @@ use crate::support::wires::{
 use crate::support::{Scratch, seeds};
 
 /// Some signals at each event where `when` holds.
-fn shown(spec: &str, table: &str, when: &str, values: &str) -> Vec<Vec<u64>> {
+pub fn shown(spec: &str, table: &str, when: &str, values: &str) -> Vec<Vec<u64>> {
     let scratch = Scratch::new().with("s.tw", spec).with("t.csv", table);
     let printed = scratch.run_with(&["show", "s.tw", "t.csv", "--when", when, "--values", values]).exits(0).stdout;
     let last_cells = |row: &str| {

@@ -12,6 +12,7 @@ mod hostile;
 mod interrupt;
 mod language;
 mod layering;
+mod losses;
 mod manual;
 mod minimize;
 mod newcomer;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use num_bigint::BigInt;
 use twinwatch_circuit::OutputId;
-use twinwatch_lang::{Body, Spec, Type};
+use twinwatch_lang::{Body, Cut, Spec, Type};
 use twinwatch_plan::{Options, Plan, Reason, StoreKind, Stores, Target};
 use twinwatch_reference::{Judgement, Verdict, judge};
 use twinwatch_sim::Simulator;
@@ -26,9 +26,15 @@ pub struct Said {
 /// What goes wrong with a trace on its way to a monitor.
 #[derive(Default)]
 pub struct Damage {
-    lost: std::ops::Range<usize>,
+    lost: Vec<usize>,
     /// Events and inputs whose values are unknown.
     unknown: Vec<(usize, usize)>,
+}
+
+impl Damage {
+    pub fn losing(lost: impl IntoIterator<Item = usize>) -> Damage {
+        Damage { lost: Vec::from_iter(lost), ..Damage::default() }
+    }
 }
 
 pub fn monitor(spec: &Spec, plan: &Plan, trace: &Trace, damage: &Damage) -> Said {
@@ -185,6 +191,21 @@ pub fn assert_promises(said: &Said, exact: &Said) {
     );
 }
 
+/// An overlap that is missed cannot stop a monitor, which begins again at a `reset`. Its verdict must then be true of
+/// the stream without the runs before that.
+fn assert_promises_after_loss(spec: &Spec, trace: &Trace, said: &Said, exact: &Said) {
+    let (Some((_, "overlap")), None, Some((verdict, _))) = (exact.incomplete, exact.verdict, said.verdict) else {
+        return assert_promises(said, exact);
+    };
+    let Body::Runs(over) = &spec.properties[0].body else { panic!("only runs overlap") };
+    let mut ignoring = spec.clone();
+    if let Cut::Between { ignoring_restarts, .. } = &mut ignoring.runs[over.runs].cut {
+        *ignoring_restarts = true;
+    }
+    assert!(spec.properties[0].reset.is_some(), "{said:?} after an overlap");
+    assert_eq!(judge(&ignoring, trace)[0].verdict.map(|(verdict, _)| verdict), Some(verdict), "false alarm: {said:?}");
+}
+
 /// How often each thing happened, so that a test can show that it tested something.
 #[derive(Debug, Default)]
 pub struct Tally(BTreeMap<&'static str, usize>);
@@ -262,12 +283,21 @@ pub fn examine(sample: &Sample, tally: &mut Tally) {
             tally.count("caught while starved", starved && fixed.verdict.is_some());
         }
 
-        let from = random.usize(..trace.len());
-        let after_loss =
-            monitor(&spec, &device, &trace, &Damage { lost: from..from + random.usize(1..4), ..Damage::default() });
-        assert_promises(&after_loss, &exact);
-        assert!(after_loss.incomplete.is_some() || after_loss.verdict.is_some_and(|(_, event)| event < from));
-        tally.count("caught after a loss", after_loss.verdict.is_some_and(|(_, event)| event > from));
+        for gaps in [1, 2] {
+            let gap = |_| {
+                let from = random.usize(..trace.len());
+                from..from + random.usize(1..4)
+            };
+            let damage = Damage::losing((0..gaps).flat_map(gap));
+            let from = *damage.lost.iter().min().unwrap();
+            let after_loss = monitor(&spec, &device, &trace, &damage);
+            assert_eq!(Said { owed: Vec::new(), ..monitor(&spec, &bounded, &trace, &damage) }, after_loss);
+            for said in [&after_loss, &monitor(&spec, &host, &trace, &damage)] {
+                assert_promises_after_loss(&spec, &trace, said, &exact);
+                assert!(said.incomplete.is_some() || said.verdict.is_some_and(|(_, event)| event < from));
+            }
+            tally.count("caught after a loss", after_loss.verdict.is_some_and(|(_, event)| event > from));
+        }
 
         // The trace is one way to fill in what is unknown, so all that is said must be true of it. Conditions count as
         // false until they have been known, so the first events stay whole.
@@ -304,26 +334,26 @@ fn sweep(family: Family, count: u64, length: usize) -> Tally {
 }
 
 const COMMON: [(&str, usize); 3] = [("pending", 100), ("decided late", 100), ("needed an unknown value", 100)];
+const RECOVERS: [(&str, usize); 1] = [("caught after a loss", 20)];
 const STARVED: [(&str, usize); 2] = [("starved", 100), ("caught while starved", 20)];
 
 #[test]
 fn pairs_of_events() {
     let stores = [StoreKind::Registers, StoreKind::DirectTable, StoreKind::HashedTable, StoreKind::Pool]
         .map(|kind| (kind.name(), 10));
-    sweep(Family::Pairs, 500, 40)
-        .assert_at_least(&[&COMMON[..], &STARVED, &stores, &[("caught after a loss", 20)]].concat());
+    sweep(Family::Pairs, 500, 40).assert_at_least(&[&COMMON[..], &STARVED, &stores, &RECOVERS].concat());
 }
 
 #[test]
 fn temporal_formulas_over_runs() {
     let stores = [StoreKind::Tree, StoreKind::Pool, StoreKind::Constraints].map(|kind| (kind.name(), 30));
-    sweep(Family::Runs, 300, 40).assert_at_least(&[&COMMON[..], &STARVED, &stores].concat());
+    sweep(Family::Runs, 300, 40).assert_at_least(&[&COMMON[..], &STARVED, &stores, &RECOVERS].concat());
 }
 
 #[test]
 fn temporal_formulas_on_a_stream() {
     let tally = sweep(Family::Stream, 400, 30);
-    tally.assert_at_least(&COMMON);
+    tally.assert_at_least(&[&COMMON[..], &RECOVERS].concat());
     assert_eq!(tally.0["starved"], 0);
     assert!(tally.0["early"] * 5 < tally.0["decided late"], "{tally:?}");
 }
@@ -332,7 +362,7 @@ fn temporal_formulas_on_a_stream() {
 fn formulas_with_data() {
     let stores = [StoreKind::Registers, StoreKind::DirectTable, StoreKind::HashedTable, StoreKind::Pool]
         .map(|kind| (kind.name(), 5));
-    sweep(Family::Data, 400, 24).assert_at_least(&[&COMMON[..], &STARVED, &stores].concat());
+    sweep(Family::Data, 400, 24).assert_at_least(&[&COMMON[..], &STARVED, &stores, &RECOVERS].concat());
 }
 
 /// More of these are refused, since no fixed monitor holds them.
@@ -345,7 +375,7 @@ fn data_bound_among_temporal_operators() {
 #[test]
 fn register_automata() {
     let stores = [StoreKind::Registers, StoreKind::DirectTable, StoreKind::Pool].map(|kind| (kind.name(), 5));
-    sweep(Family::Automata, 500, 24).assert_at_least(&[&COMMON[..], &STARVED, &stores].concat());
+    sweep(Family::Automata, 500, 24).assert_at_least(&[&COMMON[..], &STARVED, &stores, &RECOVERS].concat());
 }
 
 #[test]
@@ -376,6 +406,30 @@ property t reset count == 19 with window 17: forall a, b in each_p: {formula};\n
         examine(&Sample::new(source, seed, 70), &mut tally);
     }
     tally.assert_at_least(&[(StoreKind::Queue.name(), 6), ("decided late", 6)]);
+}
+
+#[test]
+fn two_wide_keys_with_one_digest_are_no_repeat() {
+    let source = "input key: u96; runs all = each; property t: forall a, b in all: a != b -> a.key != b.key;";
+    let twin = (1u64 << 32) + 270_369;
+    let trace: Trace = [0, twin, 5 << 32, twin].map(|key| vec![key.into()]).into();
+    let said = monitor(&compile(source), &plan(source, Target::Device), &trace, &Damage::default());
+    assert_eq!((said.incomplete, said.verdict), (Some((1, "capacity")), Some((Verdict::Violated, 3))));
+    assert_eq!(said.witness, [(1, 1), (3, 3)]);
+}
+
+/// As automata these have too many states.
+#[test]
+fn many_short_waits_at_once() {
+    let formulas = [
+        "eventually forall a, b in n: eventually[1..=3] next[2] (a.s || b.s)",
+        "always exists a, b in n: always[1..=3] next[2] (a.s && !b.s)",
+    ];
+    let mut tally = Tally::default();
+    for (seed, formula) in (0..).zip(formulas) {
+        examine(&Sample::new(format!("lanes n[3] {{ s: bool }}\nproperty t: {formula};\n"), seed, 30), &mut tally);
+    }
+    assert_eq!(tally.0.get("refused"), None);
 }
 
 #[test]

@@ -36,7 +36,7 @@ impl Subject {
 
     /// Splits the monitor over its lanes.
     pub fn distributed(self) -> Subject {
-        Subject { split: Some(twinwatch_plan::split(&self.spec, &self.plan).unwrap()), ..self }
+        Subject { split: Some(twinwatch_plan::split(&self.spec).unwrap()), ..self }
     }
 
     pub fn with_stimulus(mut self, events: usize) -> Subject {

@@ -50,7 +50,13 @@ fn awkward_specs() {
     let long_and_wide = "input p, q: bool; input k: u140;
         property late: always (p -> next[300] q); property past: always (q -> once[280..=290] p);
         property forks with capacity 5: always (p -> freeze x = k: always (q -> freeze y = k: next always (k != x + y || !p)));";
+    let stores_and_losses = "use std::spi; input sck, cs_n, mosi, r: bool; input k: u14; input w: u96;
+        let bus = spi(sck, cs_n, mosi, false, BITS = 2, STRICT = false); runs calls = each when sck;
+        property recent reset r with window 19: forall a, b in calls: a != b -> a.k != b.k;
+        property wide with capacity 4: forall a, b in calls: a != b -> a.w != b.w;
+        property decoded: always (bus.valid && bus.index == 1 -> bus.sent != 3);";
     let subjects = [
+        Subject::new("stores_and_losses", stores_and_losses).with_stimulus(3000),
         Subject::new("degenerate", degenerate).with_stimulus(200),
         Subject::new("long_and_wide", long_and_wide).with_stimulus(3000),
     ];

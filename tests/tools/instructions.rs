@@ -12,7 +12,7 @@ fn tables_are_as_cheap_as_written_by_hand() {
     let scratch = Scratch::new();
     for (spec, episode, means, worst) in [
         (cost::DIRECT, cost::direct_events(), [31.0, 22.0], 34),
-        (cost::HASHED, cost::hashed_events(), [98.0, 72.0], 140),
+        (cost::HASHED, cost::hashed_events(), [86.0, 72.0], 140),
     ] {
         let subject = cost::generated(spec, |_| vec![episode]);
         for (core, mean) in CORES.iter().zip(means) {
@@ -49,12 +49,12 @@ fn a_queue_costs_the_same_however_many_entries_are_open() {
 }
 
 #[test]
-fn a_window_costs_two_lookups() {
+fn a_window_costs_one_lookup() {
     let spec = cost::HASHED.replace("capacity 1024", "window 256");
     let subject = cost::generated(&spec, |_| vec![cost::hashed_events()]);
     let cost = cost::measure(&subject, &CORES[0], &Scratch::new().path(""));
     eprintln!("{:.1} instructions, {} at worst", cost.mean(), cost.worst());
-    assert!(cost.mean() <= 200.0);
+    assert!(cost.worst() <= 200);
 }
 
 #[test]

@@ -9,7 +9,7 @@ pub struct Entry {
     pub full: bool,
     /// Where the key is, or else where it would go.
     pub slot: usize,
-    /// The slot's bucket, counted as the banks are interleaved, and its way.
+    /// The bucket that the key is in or would go to, counted through both banks, and its way.
     pub(super) place: usize,
     pub(super) way: usize,
 }

@@ -10,10 +10,9 @@ const WAYS: usize = 4;
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Hashed<Key, const BUCKETS: usize, const REMOVES: bool> {
-    /// The banks are interleaved, so that one base and short offsets reach both.
-    keys: [[[Key; WAYS]; 2]; BUCKETS],
+    keys: [[[Key; WAYS]; BUCKETS]; 2],
     /// For each bucket, the number of its keys. If keys can leave it may have holes, and this has a bit for each way.
-    used: [[u8; 2]; BUCKETS],
+    used: [[u8; BUCKETS]; 2],
 }
 
 /// The lowest vacant way for each set of ways in use, since a Cortex-M0 cannot count zeros.
@@ -23,7 +22,7 @@ impl<Key: Copy + PartialEq, const BUCKETS: usize, const REMOVES: bool> Hashed<Ke
     /// The set with no key. Its vacant slots hold `blank`.
     pub const fn new(blank: Key) -> Self {
         const { assert!(BUCKETS > 0) };
-        Self { used: [[0; 2]; BUCKETS], keys: [[[blank; WAYS]; 2]; BUCKETS] }
+        Self { used: [[0; BUCKETS]; 2], keys: [[[blank; WAYS]; BUCKETS]; 2] }
     }
 
     /// Looks for a key in its two buckets.
@@ -54,24 +53,25 @@ impl<Key: Copy + PartialEq, const BUCKETS: usize, const REMOVES: bool> Hashed<Ke
 
     #[inline(always)]
     fn entry(bank: usize, bucket: usize, way: usize) -> Entry {
-        Entry { slot: (bank * BUCKETS + bucket) * WAYS + way, place: 2 * bucket + bank, way, ..Entry::NONE }
+        let place = bank * BUCKETS + bucket;
+        Entry { slot: place * WAYS + way, place, way, ..Entry::NONE }
     }
 
     #[inline(always)]
     fn vacancy(&self, bank: usize, bucket: usize) -> usize {
-        let used = usize::from(self.used[bucket][bank]);
+        let used = usize::from(self.used[bank][bucket]);
         if REMOVES { LOWEST_VACANT[used % LOWEST_VACANT.len()].into() } else { used }
     }
 
     #[inline(always)]
     fn search(&self, bank: usize, bucket: usize, key: &Key) -> Option<Entry> {
-        let used = usize::from(self.used[bucket][bank]);
+        let used = usize::from(self.used[bank][bucket]);
         // Over a range, the compiler would make `used` the bound, and not unroll the loop.
         for way in [0, 1, 2, 3] {
             let is_past_last = if REMOVES { used >> way == 0 } else { used <= way };
             if is_past_last {
                 break;
-            } else if self.keys[bucket][bank][way] == *key && (!REMOVES || (used >> way) & 1 == 1) {
+            } else if self.keys[bank][bucket][way] == *key && (!REMOVES || (used >> way) & 1 == 1) {
                 return Some(Entry { found: true, ..Self::entry(bank, bucket, way) });
             }
         }
@@ -86,12 +86,14 @@ impl<Key: Copy + PartialEq, const BUCKETS: usize, const REMOVES: bool> Hashed<Ke
     /// Puts a key that was not found into its slot. If the table was full, that must be a victim's.
     #[inline(always)]
     pub fn insert(&mut self, entry: Entry, key: Key) {
-        if REMOVES {
-            *self.used_mut(entry) |= 1 << (entry.way % WAYS);
+        if entry.way >= WAYS {
+            return;
+        } else if REMOVES {
+            *self.used_mut(entry) |= 1 << entry.way;
         } else if !entry.full {
             *self.used_mut(entry) = entry.way as u8 + 1;
         }
-        self.keys.as_flattened_mut()[entry.place % (2 * BUCKETS)][entry.way % WAYS] = key;
+        self.keys.as_flattened_mut()[entry.place % (2 * BUCKETS)][entry.way] = key;
     }
 
     /// Forgets every key.

@@ -1,4 +1,4 @@
-//! The keys of the last steps: a ring of them, and two banks of six-way buckets that say where in it each is.
+//! The keys of the last steps: two banks of six-way buckets, and a ring that says which way is vacated next.
 
 use super::entry::Entry;
 use super::saved::{Saved, save_fields};
@@ -56,13 +56,13 @@ pub struct Window<Key, At, const BUCKETS: usize, const LENGTH: usize> {
     cursor: At,
     /// The cursor has gone round, so a key may leave at each step.
     is_filled: bool,
-    /// For each bucket, a bit for each way in use. The banks are interleaved.
-    used: [[u8; 2]; BUCKETS],
-    /// The step of the key in each way.
-    steps: [[[At; WAYS]; 2]; BUCKETS],
-    /// The place and the key of each step.
+    /// For each bucket, a bit for each way in use.
+    used: [[u8; BUCKETS]; 2],
+    /// The place of each step's key.
     places: [At; LENGTH],
-    keys: [Key; LENGTH],
+    /// The key in each way, and its step.
+    keys: [[[Key; WAYS]; BUCKETS]; 2],
+    steps: [[[At; WAYS]; BUCKETS]; 2],
 }
 
 impl<Key: Copy + PartialEq, At: Position, const BUCKETS: usize, const LENGTH: usize> Window<Key, At, BUCKETS, LENGTH> {
@@ -72,10 +72,10 @@ impl<Key: Copy + PartialEq, At: Position, const BUCKETS: usize, const LENGTH: us
         Self {
             cursor: At::FIRST,
             is_filled: false,
-            used: [[0; 2]; BUCKETS],
-            steps: [[[At::FIRST; WAYS]; 2]; BUCKETS],
+            used: [[0; BUCKETS]; 2],
             places: [At::FIRST; LENGTH],
-            keys: [blank; LENGTH],
+            keys: [[[blank; WAYS]; BUCKETS]; 2],
+            steps: [[[At::FIRST; WAYS]; BUCKETS]; 2],
         }
     }
 
@@ -92,27 +92,27 @@ impl<Key: Copy + PartialEq, At: Position, const BUCKETS: usize, const LENGTH: us
         let second = second % BUCKETS;
         let step = self.search(0, first, &key).or_else(|| self.search(1, second, &key));
         let (place, way) = match [self.vacancy(0, first), self.vacancy(1, second)] {
-            [in_first, in_second] if in_second < in_first => (2 * second + 1, in_second),
-            [in_first, _] => (2 * first, in_first),
+            [in_first, in_second] if in_second < in_first => (BUCKETS + second, in_second),
+            [in_first, _] => (first, in_first),
         };
         Entry { found: step.is_some(), full: way == WAYS, slot: step.unwrap_or(0), place, way }
     }
 
     #[inline(always)]
     fn vacancy(&self, bank: usize, bucket: usize) -> usize {
-        LOWEST_VACANT[usize::from(self.used[bucket][bank]) % LOWEST_VACANT.len()].into()
+        LOWEST_VACANT[usize::from(self.used[bank][bucket]) % LOWEST_VACANT.len()].into()
     }
 
     #[inline(always)]
     fn search(&self, bank: usize, bucket: usize, key: &Key) -> Option<usize> {
-        let used = self.used[bucket][bank];
+        let used = self.used[bank][bucket];
         for way in [0, 1, 2, 3, 4, 5] {
-            if used >> way == 0 {
+            // The lower ways are mostly in use, and a key mostly differs. So the key is tested first, which the
+            // compiler would undo if it could see the bits.
+            if way >= WAYS / 2 && used >> way == 0 {
                 break;
-            }
-            let step = Self::within(self.steps[bucket][bank][way]);
-            if self.keys[step] == *key && (used >> way) & 1 == 1 {
-                return Some(step);
+            } else if self.keys[bank][bucket][way] == *key && (core::hint::black_box(used) >> way) & 1 == 1 {
+                return Some(self.steps[bank][bucket][way].index());
             }
         }
         None
@@ -132,7 +132,7 @@ impl<Key: Copy + PartialEq, At: Position, const BUCKETS: usize, const LENGTH: us
         if way < WAYS {
             used[bucket] |= 1 << way;
             self.steps.as_flattened_mut()[bucket][way] = At::at(cursor);
-            self.keys[cursor] = key;
+            self.keys.as_flattened_mut()[bucket][way] = key;
         }
         self.places[cursor] = At::at(bucket << WAY_BITS | way);
         if cursor == LENGTH - 1 {
@@ -152,5 +152,5 @@ impl<Key: Copy + PartialEq, At: Position, const BUCKETS: usize, const LENGTH: us
 }
 
 impl<Key: Saved, At: Saved, const BUCKETS: usize, const LENGTH: usize> Saved for Window<Key, At, BUCKETS, LENGTH> {
-    save_fields! { save_to, load_from: cursor, is_filled, used, steps, places, keys, }
+    save_fields! { save_to, load_from: cursor, is_filled, used, places, keys, steps, }
 }

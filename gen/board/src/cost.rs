@@ -4,7 +4,7 @@
 //! the circuit and not from a run, since no stimulus is sure to find the worst event. The boards' benchmark holds them
 //! against what an emulator counts.
 
-use twinwatch_circuit::{Circuit, Node, Op, State, TableKind};
+use twinwatch_circuit::{Circuit, Node, Op, State, TableKind, without_losses};
 use twinwatch_wiring::{Connections, Feed, Tap};
 
 use crate::description::Board;
@@ -67,6 +67,8 @@ fn update_cycles(circuit: &Circuit, state: State) -> u64 {
 
 /// The cycles of a step in which every store is full and every part of the circuit is evaluated.
 pub fn step_cycles(circuit: &Circuit) -> u64 {
+    // At a rate that it keeps up, a board has no loss to get over.
+    let circuit = &without_losses(circuit);
     let owners = circuit.owners();
     let operations = circuit.all_nodes().filter(|node| owners[node.0].is_some()).map(|node| {
         let operation = &circuit[node];

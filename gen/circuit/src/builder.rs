@@ -16,7 +16,7 @@ use crate::prune::prune;
 use crate::store::memory::{Memory, WritePort};
 use crate::store::pool::{Axis, Pool};
 use crate::store::register::Register;
-use crate::store::table::{BANKS, Change, Table, TableKind, WAYS, WhenFull};
+use crate::store::table::{BANKS, Change, Placement, Table, TableKind, WAYS, WhenFull};
 use crate::width::{bits_for, ones};
 
 /// What a table's lookup port answers.
@@ -236,16 +236,19 @@ impl Builder {
         self.circuit.tables[table.0].when_full = WhenFull::Replace;
     }
 
-    /// A lookup port. Only a hashed table has `buckets`.
+    /// A lookup port. Only a hashed table has a `placement`.
     pub fn look_up(
         &mut self,
         table: TableId,
         name: &str,
         enable: Node,
         key: Node,
-        buckets: Option<[Node; 2]>,
+        placement: Option<Placement>,
     ) -> Answer {
-        let place = buckets.into_iter().flatten().chain(self.victims.get(&table).copied());
+        let place = placement
+            .into_iter()
+            .flat_map(|it| it.buckets.into_iter().chain([it.whole]))
+            .chain(self.victims.get(&table).copied());
         let operands: Vec<Node> = [enable, key].into_iter().chain(place).collect();
         let lookup = self.node(Op::Lookup(table), &operands, self[table].slot_width());
         self.name(lookup, name);

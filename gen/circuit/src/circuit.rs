@@ -74,6 +74,20 @@ pub struct Section {
     pub settled_by: Vec<OutputId>,
     /// What software needs to make it pending again.
     pub rearming: Rearming,
+    /// What missed events do to it, besides [`Circuit::on_loss`].
+    pub after_loss: AfterLoss,
+}
+
+/// What missed events do to a section.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AfterLoss {
+    /// It gives no more verdicts. Even if it is re-armed, the shared state that it reads is not to be trusted.
+    #[default]
+    Stops,
+    /// It goes on, and knows for itself what it can trust.
+    GoesOn,
+    /// Likewise, and its tables are emptied.
+    EmptiesTables,
 }
 
 /// What software needs to make a property pending again. It keeps no node alive: one that is pruned becomes `None`.
@@ -170,6 +184,22 @@ impl Circuit {
         axes.sort();
         axes.dedup();
         axes
+    }
+
+    /// The register that enables this one, if that is a bit which is its own enable. Only missed events can set it.
+    pub fn waker(&self, id: RegisterId) -> Option<RegisterId> {
+        let Op::Register(waker, _) = self[self[id].enable].op else { return None };
+        (self[waker].start.bits() == 0 && self[self[waker].enable].op == self[self[id].enable].op).then_some(waker)
+    }
+
+    /// Whether a register stands still until events are missed. Hardware misses none.
+    pub fn is_dormant(&self, id: RegisterId) -> bool {
+        self[id].axes.is_empty() && self.waker(id).is_some()
+    }
+
+    /// The tables that are emptied when events were missed.
+    pub fn emptied_on_loss(&self) -> impl Iterator<Item = TableId> {
+        (0..self.tables.len()).map(TableId).filter(|&id| self[self[id].section].after_loss == AfterLoss::EmptiesTables)
     }
 
     /// Every assignment that is not made by an event.

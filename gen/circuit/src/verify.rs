@@ -119,6 +119,7 @@ fn has_right_widths(circuit: &Circuit, node: Node) -> bool {
                 let mut expected = vec![1, circuit[*id].key_width];
                 if let Some(bucket_bits) = circuit[*id].kind.bucket_bits() {
                     expected.extend([bucket_bits; BANKS as usize]);
+                    expected.push(circuit[*id].key_width + bucket_bits);
                     expected.extend((circuit[*id].when_full == WhenFull::Replace).then_some((BANKS * WAYS).ilog2()));
                 }
                 widths == expected && width == circuit[*id].slot_width()

@@ -1,5 +1,6 @@
 //! What a board has told, as the report that `run` would give.
 
+use twinwatch_plan::STAMP_BITS;
 use twinwatch_protocol::{BoardState, PropertyState, Stretch};
 use twinwatch_report::{
     Finding, Incomplete, Monitor, Reason, Report, Run, Value, Values, Verdict, Witness, label, witness_of_obligation,
@@ -45,7 +46,16 @@ fn finding(monitor: &Monitor, told: &PropertyState, events: u64) -> Finding {
     finding
 }
 
+/// A device gives an earlier event the latest number that has the bits which it has kept.
+fn doubt_of_numbers(finding: &Finding) -> Option<String> {
+    let is_ambiguous = |run: &Run| run.last >> STAMP_BITS > 0 && Some(run.first) != finding.event;
+    finding.witness.runs.iter().any(is_ambiguous).then(|| {
+        format!("the earlier events in the witness of `{}` may be a multiple of 2^{STAMP_BITS} too late", finding.name)
+    })
+}
+
 pub fn report(monitor: &Monitor, state: &BoardState) -> Report {
-    let properties = state.properties.iter().map(|told| finding(monitor, told, state.events)).collect();
-    Report { events: state.events, properties, ..Report::default() }
+    let properties: Vec<Finding> = state.properties.iter().map(|told| finding(monitor, told, state.events)).collect();
+    let warnings = properties.iter().filter_map(doubt_of_numbers).collect();
+    Report { events: state.events, properties, warnings, ..Report::default() }
 }

@@ -24,6 +24,8 @@ pub struct Property {
     pub reset: Option<TermId>,
     /// Its own assumption, and those made `for` signals that it reads.
     pub assuming: Option<TermId>,
+    /// Whether it has an assumption of its own.
+    pub assumes: bool,
     /// How many entries its fixed store holds.
     pub capacity: Option<u64>,
     /// How many events of a run its fixed store holds.

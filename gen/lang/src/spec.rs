@@ -90,7 +90,8 @@ impl Spec {
             read.insert(signal);
             match self.signals[signal.0].definition {
                 Definition::Input(_) => {}
-                Definition::Let(value) | Definition::Reg { next: value, .. } => open.push(value),
+                Definition::Let(value) => open.push(value),
+                Definition::Reg { next, settles, .. } => open.extend(settles.into_iter().chain([next])),
                 Definition::Planned(ref terms) => open.extend(terms),
                 Definition::Queue(queue, _) => open.extend(self.queues[queue].terms()),
                 Definition::Keyed { register, key } => open.extend(self.keyed_registers[register].terms().chain([key])),
@@ -172,6 +173,8 @@ pub enum Definition {
         start: BigInt,
         /// The value for the following event.
         next: TermId,
+        /// Where this holds, the spec vouches that `next` does not depend on anything that this does not look at.
+        settles: Option<TermId>,
     },
     /// From the queue with this index.
     Queue(usize, QueueRead),

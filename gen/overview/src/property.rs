@@ -14,6 +14,7 @@ pub struct PropertyOverview {
     relation: Option<Relation>,
     stores: Vec<Store>,
     incomplete: Vec<Limit>,
+    after_loss: String,
     notes: Vec<String>,
     automaton_states: Vec<usize>,
     #[serde(flatten)]
@@ -83,6 +84,7 @@ impl PropertyOverview {
             }),
             stores: stores.collect(),
             incomplete: limits.collect(),
+            after_loss: explanation.after_loss.clone(),
             notes: explanation.notes.clone(),
             automaton_states: explanation.automata.iter().map(|drawing| drawing.states.len()).collect(),
             size: Size::of_section(flags_only, property.section),
@@ -110,6 +112,7 @@ impl Display for PropertyOverview {
         if self.incomplete.is_empty() {
             writeln!(f, "  incomplete  only if events are lost or values are unknown")?;
         }
+        writeln!(f, "  after loss  {}", self.after_loss)?;
         for note in &self.notes {
             writeln!(f, "  note        {note}")?;
         }

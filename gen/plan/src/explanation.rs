@@ -29,6 +29,8 @@ pub struct Explanation {
     pub stores: Vec<Store>,
     /// When it would be incomplete.
     pub limits: Vec<(Reason, String)>,
+    /// What it does after events were missed.
+    pub after_loss: String,
     /// What the relation between two runs is like, if there is one and it could be analysed.
     pub relation: Option<Relation>,
     /// Each value of a witness that is a class of a model, with the signals whose values that class lumps together.

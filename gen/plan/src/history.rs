@@ -68,6 +68,14 @@ impl StatePool {
 }
 
 impl History {
+    /// What makes it forget every value.
+    pub fn reset(&self) -> TermId {
+        match &self.layout {
+            Layout::Set(set) => set.clear,
+            Layout::Pool(pool) => pool.reset,
+        }
+    }
+
     /// The signals that read it.
     pub fn signals(&self) -> Vec<SignalId> {
         match &self.layout {

@@ -28,7 +28,7 @@ mod store_plan;
 
 pub use build::{Probe, View, function, probe, signals};
 pub use explanation::{Drawing, Explanation, Relation, Store, StoreKind, counted};
-pub use limits::EVENT_BITS;
+pub use limits::{EVENT_BITS, STAMP_BITS};
 pub use options::{Options, Stores, Target};
 pub use owed::{Debts, Owed};
 pub use passes::{plan, plan_rearmable, store_plan};

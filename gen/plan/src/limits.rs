@@ -7,6 +7,8 @@ pub type Planned<T> = Result<T, Diagnostic>;
 
 /// The number of bits of an event's number. It saturates after 32 days at 100 MHz.
 pub const EVENT_BITS: u32 = 48;
+/// How many of those a device keeps of an earlier event, for its witness.
+pub const STAMP_BITS: u32 = 32;
 
 /// The `capacity` of a table or a tree unless the spec gives one.
 pub const DEFAULT_KEYS: u64 = 256;

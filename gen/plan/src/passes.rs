@@ -27,3 +27,10 @@ pub fn plan_rearmable(spec: &Spec) -> Result<Plan, Vec<Diagnostic>> {
     let stores = store_plan(spec, Target::Device)?;
     on_deep_stack(|| build(stores, Rearming::AnyTime))
 }
+
+/// The monitor for a device, if all that a loss may do is to set flags: its parts may have missed different events.
+pub(crate) fn plan_distributable(spec: &Spec) -> Result<Plan, Vec<Diagnostic>> {
+    let mut stores = store_plan(spec, Target::Device)?;
+    stores.properties.iter_mut().for_each(|property| _ = property.recovery.take_if(|recovery| !recovery.is_free()));
+    on_deep_stack(|| build(stores, Rearming::Never))
+}

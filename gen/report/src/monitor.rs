@@ -67,7 +67,7 @@ impl Monitor {
 
     /// The monitor in a part for each lane, if that is `wanted`.
     pub fn split(&self, wanted: bool) -> Result<Option<Split>, Refused> {
-        let split = wanted.then(|| twinwatch_plan::split(&self.spec, &self.plan)).transpose();
+        let split = wanted.then(|| twinwatch_plan::split(&self.spec)).transpose();
         split.map_err(|error| Refused::of(&self.file, &[error]))
     }
 }

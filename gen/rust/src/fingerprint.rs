@@ -12,7 +12,7 @@ use crate::layout::{Layout, Member};
 static CRC: Crc<u64> = Crc::<u64>::new(&CRC_64_XZ);
 
 /// Goes up with each change to the meaning of an operator, or to the bytes of a store in `firmware/src/store`.
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
 /// A CRC is linear, so that two differences could cancel once they are combined. The product prevents that.
 fn digest(text: &str) -> u64 {

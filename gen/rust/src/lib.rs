@@ -21,6 +21,7 @@ mod names;
 mod native;
 mod package;
 mod rearm;
+mod recovery;
 mod routines;
 mod schedule;
 mod split;

@@ -8,6 +8,7 @@ use twinwatch_circuit::{
 };
 
 use crate::rearm::{Bookkeeping, Rearmable};
+use crate::recovery::Recovery;
 use crate::stores::{memory, register, table};
 use crate::update::{Call, Value};
 
@@ -44,6 +45,7 @@ pub enum Form {
 pub struct Logic {
     pub circuit: Circuit,
     pub books: FxHashMap<SectionId, Bookkeeping>,
+    pub recovery: Option<Recovery>,
     /// What is built without the witness.
     core: Needed,
     forms: Vec<Form>,
@@ -95,7 +97,7 @@ fn form(circuit: &Circuit, node: Node, written_first: &FxHashSet<MemoryId>) -> F
     let args = &circuit[node].args;
     let read = |call: Call| Form::Read { enable: None, call };
     if let Some(lookup) = circuit.lookup(node) {
-        return Form::Lookup { enable: lookup.enable, call: table::find(&lookup) };
+        return Form::Lookup { enable: lookup.enable, call: table::find(circuit, &lookup) };
     }
     match circuit[node].op {
         Op::Input(input) => Form::Input(input),
@@ -105,7 +107,7 @@ fn form(circuit: &Circuit, node: Node, written_first: &FxHashSet<MemoryId>) -> F
         Op::ReadThrough(id) if written_first.contains(&id) => read(memory::read(circuit, id, None, args[0])),
         Op::ReadThrough(id) => Form::Bypass(memory::read(circuit, id, None, args[0])),
         Op::Port(port, request) => match circuit.lookup(args[0]).filter(|lookup| lookup.buckets.is_none()) {
-            Some(direct) => Form::Read { enable: Some(direct.enable), call: table::find(&direct) },
+            Some(direct) => Form::Read { enable: Some(direct.enable), call: table::find(circuit, &direct) },
             None => Form::Answer(port, request),
         },
         Op::Slot(axis) => Form::Cursor(axis),
@@ -117,18 +119,35 @@ fn form(circuit: &Circuit, node: Node, written_first: &FxHashSet<MemoryId>) -> F
 
 impl Logic {
     pub fn new(monitor: &Rearmable) -> Logic {
-        let monitor = Rearmable { circuit: with_guards(&monitor.circuit), books: monitor.books.clone() };
+        let monitor = Rearmable {
+            circuit: with_guards(&monitor.circuit),
+            books: monitor.books.clone(),
+            recovery: monitor.recovery.clone(),
+        };
         let core = monitor.core();
-        let Rearmable { circuit, books } = monitor;
+        let Rearmable { circuit, books, recovery } = monitor;
         let memories = (0..circuit.memories.len()).map(MemoryId);
-        let written_first = memories.filter(|&id| memory::is_written_first(&circuit, id)).collect();
+        let is_read_sooner = |id: MemoryId| {
+            recovery.iter().any(|recovery| circuit.reads(id).any(|read| recovery.nodes.contains(&read.node)))
+        };
+        let written_first =
+            memories.filter(|&id| memory::is_written_first(&circuit, id) && !is_read_sooner(id)).collect();
         let mut forms: Vec<Form> = circuit.all_nodes().map(|node| form(&circuit, node, &written_first)).collect();
         for (hash, source) in
             circuit.all_nodes().filter_map(|node| hash_of(&circuit, circuit.lookup(node)?.buckets?[1]))
         {
             forms[hash.0] = Form::Hash(source);
         }
-        Logic { core, books, names: node_names(&circuit), owners: circuit.owners(), circuit, forms, written_first }
+        Logic {
+            core,
+            books,
+            recovery,
+            names: node_names(&circuit),
+            owners: circuit.owners(),
+            circuit,
+            forms,
+            written_first,
+        }
     }
 
     pub fn form(&self, node: Node) -> &Form {

@@ -22,7 +22,7 @@ use crate::write::context::Context;
 
 /// The names of the methods that templates write.
 const FIXED_METHODS: &str =
-    "clear_verdicts explain flags lost new outputs rearm rearm_keeping_history restore save step witness";
+    "clear_verdicts explain flags lost new outputs rearm rearm_keeping_history recover restore save step witness";
 
 #[derive(Template)]
 #[template(path = "section.rs.txt", escape = "none")]
@@ -115,7 +115,7 @@ impl Machine {
     /// The text of each method of the whole, public ones first.
     pub fn methods(&self) -> Vec<String> {
         let mut methods: Vec<&Function> = self.methods.iter().collect();
-        methods.sort_by_key(|method| method.caller == Caller::Internal);
+        methods.sort_by_key(|method| !method.caller.is_user());
         methods.into_iter().map(|method| print::function(method, 1)).collect()
     }
 

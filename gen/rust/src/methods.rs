@@ -7,6 +7,7 @@ use crate::interface::Field;
 use crate::machine::Machine;
 use crate::routines;
 use crate::syntax::expression::{Expression, Local, Reference};
+use crate::syntax::outline;
 use crate::syntax::statement::{Caller, Function, Statement};
 use crate::write::context::Context;
 use crate::write::convert::to_public;
@@ -71,7 +72,7 @@ fn rearm(context: &Context, losses: &Losses) -> Function {
     let body = context.layout.masks.iter().copied().map(clear).chain(sections(context).map(renew)).collect();
     Function { parameters: vec![chosen()], ..changing("rearm", body) }.about(
         "Makes the properties of a mask start afresh, from the next event or the next run that begins. The spec's\n\
-         registers and queues go on as they are, so after a loss a property that reads them is incomplete again.",
+         registers and queues go on as they are, so one that a loss has left in doubt makes it incomplete again.",
     )
 }
 
@@ -98,9 +99,27 @@ fn explain(context: &Context, witness: &[Field]) -> Function {
     Function { only_with_witness: true, references, ..Function::new("explain", Caller::Internal, body) }
 }
 
+/// The method `step`, which after a loss first calls one that works out what is in doubt.
+fn step(machine: &mut Machine) -> Function {
+    let mut step = machine.step();
+    let Some(recovery) = machine.context.logic.recovery.clone() else { return step };
+    if !machine.context.logic.is_core_state(State::Register(recovery.waker)) {
+        return step;
+    }
+    let body = machine.statements(routines::recover(&machine.context.logic, &recovery));
+    let recover = Function { caller: Caller::Cold, ..outline::method("recover", body) };
+    let call = outline::call(&recover, Expression::Reference(Reference::Own), |own, _| Expression::Reference(own));
+    let is_recovering = machine.context.place(State::Register(recovery.waker), None);
+    step.body.insert(0, when(is_recovering, vec![Statement::Do(call)]));
+    machine.add(recover.about(
+        "Works out which bits of the shared state a loss may have changed, and which properties must not see this event.",
+    ));
+    step
+}
+
 pub fn add_all(machine: &mut Machine, witness: &[Field], can_rearm: bool) {
     let flags = Expression::Reference(Reference::Own).method("flags", Vec::new());
-    let step = machine.step().about("Takes one event, and returns the flags after it.");
+    let step = step(machine).about("Takes one event, and returns the flags after it.");
     machine.add(Function { results: vec![(flags, "Flags".to_owned())], ..step });
 
     let order: Vec<SectionId> =

@@ -1,8 +1,11 @@
 //! The registers that a circuit needs so that single properties can be re-armed, and what is built without the witness.
 
 use rustc_hash::FxHashMap;
-use twinwatch_circuit::{Circuit, Needed, Node, Op, Operation, Output, Register, RegisterId, Role, SectionId};
+use twinwatch_circuit::{
+    AfterLoss, Circuit, Needed, Node, Op, Operation, Output, Register, RegisterId, Role, SectionId,
+};
 
+use crate::recovery::{Recovery, separate};
 use crate::zeroed::with_zeroed_memories;
 
 /// What re-arming needs of one property.
@@ -22,6 +25,7 @@ pub struct Bookkeeping {
 pub struct Rearmable {
     pub circuit: Circuit,
     pub books: FxHashMap<SectionId, Bookkeeping>,
+    pub recovery: Option<Recovery>,
 }
 
 fn add_node(circuit: &mut Circuit, op: Op, args: &[Node]) -> Node {
@@ -84,7 +88,7 @@ fn reads_shared(circuit: &Circuit, section: SectionId) -> bool {
 impl Rearmable {
     /// A part of a distributed monitor, which cannot be re-armed.
     pub fn never(circuit: &Circuit) -> Rearmable {
-        Rearmable { circuit: circuit.clone(), books: FxHashMap::default() }
+        Rearmable { circuit: circuit.clone(), books: FxHashMap::default(), recovery: None }
     }
 
     pub fn new(circuit: &Circuit) -> Rearmable {
@@ -105,13 +109,14 @@ impl Rearmable {
                 circuit.sections[section.0].settled_by.clear();
                 book.has_gap = Some(add_latch(&mut circuit, section, "has_gap".to_owned(), rearming.may_miss));
             }
-            if reads_shared(original, section) {
+            if original[section].after_loss == AfterLoss::Stops && reads_shared(original, section) {
                 let add = || add_latch(&mut circuit, SectionId::SHARED, "has_missed".to_owned(), None);
                 book.has_missed = Some(*has_missed.get_or_insert_with(add));
             }
             books.insert(section, book);
         }
-        Rearmable { circuit, books }
+        let recovery = separate(&mut circuit);
+        Rearmable { circuit, books, recovery }
     }
 
     /// What is built without the witness. A circuit with no flags is a round of a site, and all its outputs count.

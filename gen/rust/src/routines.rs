@@ -1,8 +1,9 @@
 //! The updates of each thing that a monitor does.
 
-use twinwatch_circuit::{Circuit, RegisterId, Role, SectionId, State, gate};
+use twinwatch_circuit::{Circuit, RegisterId, Role, SectionId, State, TableId, gate};
 
 use crate::logic::Logic;
+use crate::recovery::Recovery;
 use crate::stores::{memory, pool, register, table};
 use crate::update::{Literal, Phases, Scope, Update, Value};
 
@@ -12,7 +13,9 @@ fn states(logic: &Logic, section: SectionId, in_core: bool) -> Vec<State> {
         let flags = circuit.outputs.iter().filter(|output| matches!(output.role, Role::Flag(..)));
         flags.map(|output| State::Register(output.register)).any(|flag| flag == state)
     };
-    let belongs = |&state: &State| circuit.label(state).1 == section && logic.is_core_state(state) == in_core;
+    let is_usual = |state: State| logic.recovery.as_ref().is_none_or(|recovery| !recovery.states.contains(&state));
+    let belongs =
+        |&state: &State| circuit.label(state).1 == section && logic.is_core_state(state) == in_core && is_usual(state);
     let mut states: Vec<State> = circuit.all_state().filter(belongs).collect();
     // Flags read the most and registers are read the most, so this order needs the fewest copies of old values.
     states.sort_by_cached_key(|&state| (!is_flag(state), matches!(state, State::Register(_))));
@@ -86,6 +89,15 @@ pub fn step(logic: &Logic) -> Phases {
     section(logic, SectionId::SHARED, properties(circuit).map(|id| vec![property(logic, id)]).collect())
 }
 
+/// Takes one event with the state that changes only after a loss.
+pub fn recover(logic: &Logic, recovery: &Recovery) -> Phases {
+    let own = |in_core: bool| {
+        let is_own = |state: &State| recovery.states.contains(state) && logic.is_core_state(*state) == in_core;
+        commit(logic, &Vec::from_iter(logic.circuit.all_state().filter(is_own)))
+    };
+    [vec![for_witness(own(false))], own(true)].concat()
+}
+
 /// Tells one section that events were missed. The shared one must come last, since the others read it.
 pub fn lost(logic: &Logic, section: SectionId) -> Phases {
     let circuit = &logic.circuit;
@@ -95,7 +107,12 @@ pub fn lost(logic: &Logic, section: SectionId) -> Phases {
         let own = circuit.on_loss.iter().filter(|&&(id, _)| belongs(id));
         own.flat_map(|&(id, value)| register::assignments(circuit, id, &[], value)).collect()
     };
-    let phases = vec![for_witness(vec![assignments(false)]), assignments(true)];
+    let emptied = |in_core: bool| {
+        let belongs =
+            |&id: &TableId| circuit[id].section == section && logic.is_core_state(State::Table(id)) == in_core;
+        circuit.emptied_on_loss().filter(belongs).map(|id| Update::new(Vec::new(), table::emptying(id))).collect()
+    };
+    let phases = vec![for_witness(vec![assignments(false), emptied(false)]), assignments(true), emptied(true)];
     if section == SectionId::SHARED {
         phases
     } else {

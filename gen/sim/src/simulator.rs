@@ -267,6 +267,7 @@ impl<'a> Simulator<'a> {
     /// Tells the monitor that events were missed.
     pub fn lost(&mut self) {
         self.machine.interrupt(&self.program.on_loss);
+        self.circuit.emptied_on_loss().for_each(|table| self.machine.tables[table.0].clear());
     }
 
     /// Tells the monitor that the unknown values in the rest of this capture are not those of a power-up.

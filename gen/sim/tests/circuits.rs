@@ -6,7 +6,7 @@ use fastrand::Rng;
 use num_bigint::BigUint;
 use proptest::prelude::{ProptestConfig, any, prop_assert_eq, proptest};
 use proptest::test_runner::RngSeed;
-use twinwatch_circuit::{Builder, Circuit, Input, Node, OutputId, Role, State, TableKind, optimise, verify};
+use twinwatch_circuit::{Builder, Circuit, Input, Node, OutputId, Placement, Role, State, TableKind, optimise, verify};
 use twinwatch_sim::{HostBuilder, QueueEnds, Simulator};
 
 const INPUT_WIDTHS: [u32; 5] = [1, 1, 1, 3, 3];
@@ -127,7 +127,8 @@ proptest! {
         // All eight keys fit, whatever their buckets.
         let ports = [new, old].map(|key| {
             let buckets = matches!(kind, TableKind::Hashed { .. }).then(|| [0, 2].map(|low| b.slice(key, low, 1)));
-            b.look_up(table, "port", always, key, buckets)
+            let placement = buckets.map(|buckets| Placement { buckets, whole: b.resize(key, 4) });
+            b.look_up(table, "port", always, key, placement)
         });
         b.insert(ports[0], insert);
         b.remove(ports[1], remove);
@@ -179,7 +180,8 @@ fn a_full_table_replaces_its_victim_and_a_listing_shows_what_is_left() {
     let [always, bucket] = [true, false].map(|value| b.bit(value));
     let second_way_of_second_bank = b.word(3, 0b101u32);
     b.replace_when_full(table, second_way_of_second_bank);
-    let port = b.look_up(table, "keys", always, key, Some([bucket; 2]));
+    let placement = Placement { buckets: [bucket; 2], whole: b.resize(key, 9) };
+    let port = b.look_up(table, "keys", always, key, Some(placement));
     b.insert(port, always);
     let doubles = b.add_memory("doubles", 8, b[table].slots());
     let double = b.add(key, key);

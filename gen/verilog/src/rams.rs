@@ -54,5 +54,6 @@ pub fn window(bucket_bits: u32, tag_bits: u32, length: u64, gives_steps: bool) -
     let lanes = |width: u32| ram(1 << bucket_bits, WINDOW_WAYS, width.into());
     let steps = if gives_steps { lanes(bits_for(length - 1)) } else { 0 };
     let place_bits = 1 + bits_for(WINDOW_WAYS) + 1 + bucket_bits;
-    BANKS * (occupancy(bucket_bits, WINDOW_WAYS, 1) + lanes(1) + lanes(tag_bits) + steps) + ram(length, 1, place_bits.into())
+    BANKS * (occupancy(bucket_bits, WINDOW_WAYS, 1) + lanes(1) + lanes(tag_bits) + steps)
+        + ram(length, 1, place_bits.into())
 }

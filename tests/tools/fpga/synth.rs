@@ -17,6 +17,7 @@ fn the_stores_keep_up_with_hand_written_ones() {
         (include_str!("../../baselines/scoreboard.tw"), 198, 2, 192.0),
         (include_str!("../../baselines/ids.tw"), 826, 7, 141.0),
         (&tree, 400, 2, 130.0),
+        (include_str!("../../baselines/window.tw"), 1280, 28, 130.0),
     ];
     for (spec, cells, rams, mhz) in monitors {
         let report = Scratch::new().with("s.tw", spec).run("synth s.tw --json").exits(0).json();
@@ -51,6 +52,7 @@ fn other_families_and_chips_that_are_too_small() {
     assert!(ecp5["mhz"].as_f64().unwrap() > 50.0 && ecp5["logic_cells"].as_u64().unwrap() > 50, "{ecp5}");
     let xilinx = scratch.run("synth direct.tw --chip xilinx7 --json").exits(0).json();
     assert!(xilinx["luts"].as_u64().unwrap() > 20 && xilinx["mhz"].is_null(), "{xilinx}");
+    assert_eq!([&ecp5["block_rams"], &xilinx["block_rams"]], [1, 1]);
     scratch.run("synth large.tw --chip hx1k").exits(2).says("17 block RAMs, and the chip has 16");
     scratch.run("synth direct.tw --chip virtex").exits(2).says("the chips are hx8k");
     // The ports of the witness outnumber the pins.

@@ -25,6 +25,17 @@ pub fn optimise(mut circuit: Circuit) -> Circuit {
     circuit
 }
 
+/// What a circuit does for as long as no event is missed.
+pub fn without_losses(circuit: &Circuit) -> Circuit {
+    let mut b = Builder::from(Circuit { on_loss: Vec::new(), ..circuit.clone() });
+    let never = b.bit(false);
+    for dormant in (0..circuit.registers.len()).map(RegisterId).filter(|&id| circuit.is_dormant(id)) {
+        let next = b[dormant].next;
+        b.drive(dormant, never, next);
+    }
+    optimise(b.finish())
+}
+
 /// Whether nothing ever gives a register another value than its first.
 fn is_constant(circuit: &Circuit, id: RegisterId) -> bool {
     let register = &circuit[id];

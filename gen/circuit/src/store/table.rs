@@ -123,8 +123,20 @@ pub struct Lookup {
     pub key: Node,
     /// In a hashed table, the key's bucket in each bank.
     pub buckets: Option<[Node; BANKS as usize]>,
+    /// In a hashed table, a word that tells keys apart by itself, as wide as a tag and a bucket together. Software may
+    /// store it in place of the tag, which then need not be worked out.
+    pub whole: Option<Node>,
     /// In a table that replaces, a bank (the top bit) and a way (the two below it).
     pub victim: Option<Node>,
+}
+
+/// The operands of a lookup that only a hashed table has.
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    /// [`Lookup::buckets`].
+    pub buckets: [Node; BANKS as usize],
+    /// [`Lookup::whole`].
+    pub whole: Node,
 }
 
 impl Lookup {
@@ -135,7 +147,8 @@ impl Lookup {
             enable: operands[0],
             key: operands[1],
             buckets: operands.get(2..4).map(|buckets| [buckets[0], buckets[1]]),
-            victim: operands.get(4).copied(),
+            whole: operands.get(4).copied(),
+            victim: operands.get(5).copied(),
         }
     }
 }

@@ -126,6 +126,7 @@ pub struct Reg {
     pub register: Register,
     pub key: Option<Expr>,
     pub when: Option<Expr>,
+    pub settles: Option<Expr>,
     pub capacity: Option<Expr>,
     pub next: Expr,
 }

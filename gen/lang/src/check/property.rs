@@ -86,6 +86,7 @@ pub fn property(cx: &mut Context, item: &Item, declared: &ast::Property, proviso
         when: expr::optional_condition(cx, &clauses.when)?,
         reset: expr::optional_condition(cx, &clauses.reset)?,
         assuming: expr::optional_condition(cx, &clauses.assuming)?,
+        assumes: clauses.assuming.is_some(),
         body: {
             cx.here.has_own_past = clauses.when.is_some() || clauses.reset.is_some();
             match body {

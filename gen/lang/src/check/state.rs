@@ -39,9 +39,14 @@ pub fn register(cx: &mut Context, declared: &ast::Reg, span: Span) -> Checked<Me
             return Err(capacity_without_key(capacity, "remove it, or add `by KEY`").into());
         }
         let id = SignalId(cx.spec.signals.len());
-        let value = cx.signal(name, &ty, Definition::Reg { start, next }, 0, declared.register.name.span);
+        let value =
+            cx.signal(name, &ty, Definition::Reg { start, next, settles: None }, 0, declared.register.name.span);
         return Ok(Meaning::Register(id, value, ty));
     };
+    if let Some(settles) = &declared.settles {
+        let error = Diagnostic::error(settles.span, "a register with a key cannot settle");
+        return Err(error.help("an event sets only the value of its own key").into());
+    }
     let key = expr::value(cx, key)?;
     let capacity = size(cx, &declared.capacity, "capacity", 1)?.unwrap_or(DEFAULT_CAPACITY);
     let text = lex::without_comments(cx.spec.sources.text(span));
@@ -70,10 +75,12 @@ pub fn complete_register(cx: &mut Context, declared: &ast::Reg, meaning: &Meanin
                 let when = temporal::powered_up(cx, when, span)?;
                 value = cx.apply(Op::If, &[when, value, held.term], span)?;
             }
-            if let Definition::Reg { next, .. } = &mut cx.spec.signals[id.0].definition {
+            let settling = expr::optional_condition(cx, &declared.settles)?;
+            if let Definition::Reg { next, settles, .. } = &mut cx.spec.signals[id.0].definition {
                 *next = value;
+                *settles = settling;
             }
-            Ok(Restricted::new(&cx.spec, [value], span).check(None)?)
+            Ok(Restricted::new(&cx.spec, settling.into_iter().chain([value]), span).check(None)?)
         }
         Meaning::Keyed(keyed) => {
             let next = expr::fitting(cx, &declared.next, &keyed.ty, &holder)?.term;

@@ -66,9 +66,9 @@ pub fn enumeration(cursor: &mut Cursor) -> Parsed<Enum> {
 
 pub fn reg(cursor: &mut Cursor) -> Parsed<Reg> {
     let register = Register { name: cursor.name("a name")?, ty: annotation(cursor)?, start: clause(cursor, "=")? };
-    let ([key, when], [capacity]) = clauses(cursor, ["by", "when"], ["capacity"])?;
+    let ([key, when, settles], [capacity]) = clauses(cursor, ["by", "when", "settles"], ["capacity"])?;
     cursor.expect("next").map_err(|error| error.help("a `reg` is written `reg count: u8 = 0 next E;`"))?;
-    Ok(Reg { register, key, when, capacity, next: expr(cursor)? })
+    Ok(Reg { register, key, when, settles, capacity, next: expr(cursor)? })
 }
 
 pub fn queue(cursor: &mut Cursor) -> Parsed<Queue> {

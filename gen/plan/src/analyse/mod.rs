@@ -7,6 +7,7 @@ mod pool;
 mod premise;
 mod property;
 mod queue;
+mod recovery;
 mod relation;
 mod runs;
 mod shared_key;

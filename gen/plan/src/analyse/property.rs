@@ -4,13 +4,14 @@ use twinwatch_lang::{Body, Diagnostic, Op, Property, Quantifier, SignalId, Spec}
 
 use super::premise::premise;
 use super::queue::queue_plans;
+use super::recovery::recovery;
 use super::runs::{Job, search};
 use super::stream::{block_plan, stream_plan};
 use super::trigger::{block_trigger, stream_trigger};
 use crate::limits::Planned;
 use crate::normalise::{Formula, NormalSpec, RunFormula, over_events};
 use crate::options::Options;
-use crate::reads::{has_history, has_operator};
+use crate::reads::has_operator;
 use crate::store_plan::{Monitor, PropertyStores, RunShape, RunsPlan, StorePlan};
 
 pub fn analyse(normal: NormalSpec, options: Options) -> Result<StorePlan, Vec<Diagnostic>> {
@@ -19,7 +20,10 @@ pub fn analyse(normal: NormalSpec, options: Options) -> Result<StorePlan, Vec<Di
     let mut errors = Vec::new();
     for (property, formula) in spec.properties.clone().iter().zip(formulas) {
         match formula.and_then(|formula| property_stores(&mut spec, property, formula, end_of_run, options)) {
-            Ok(stores) => properties.push(stores),
+            Ok(stores) => {
+                let recovery = recovery(&mut spec, &histories, property, &stores.monitor);
+                properties.push(PropertyStores { recovery, ..stores });
+            }
             Err(error) => errors.push(error),
         }
     }
@@ -47,10 +51,12 @@ fn property_stores(
         Formula::Stream(source, conjuncts) => PropertyStores {
             monitor: Monitor::Stream(stream_plan(spec, property, source, &conjuncts, options.stores)?),
             trigger: on_host.then(|| stream_trigger(spec, property, source)).flatten(),
+            recovery: None,
         },
         Formula::Automaton(block) => PropertyStores {
             monitor: Monitor::Stream(block_plan(spec, property, &block, options.stores)?),
             trigger: on_host.then(|| block_trigger(spec, property, &block)).flatten(),
+            recovery: None,
         },
         Formula::Runs(source) => runs_stores(spec, property, source, end_of_run, options)?,
     };
@@ -88,15 +94,11 @@ fn runs_stores(
     };
     let wants_premise = options.target.is_host() && source.quantifier == Quantifier::Forall;
     let trigger = wants_premise.then(|| premise(spec, &job, &source.variables, &search)).flatten();
-    let survives_loss = !has_duration && job.runs_stand_alone() && forgets_nothing(spec, property, &source);
-    Ok(PropertyStores { monitor: Monitor::Runs(RunsPlan { source, search, durations, survives_loss }.into()), trigger })
-}
-
-/// Whether a run that is missed takes nothing from what the others prove.
-fn forgets_nothing(spec: &Spec, property: &Property, source: &RunFormula) -> bool {
-    let runs = &spec.runs[source.runs];
-    let mut read = [runs.when, runs.unless, Some(source.formula)].into_iter().flatten();
-    property.reset.is_none() && !read.any(|term| has_history(spec, term))
+    Ok(PropertyStores {
+        monitor: Monitor::Runs(RunsPlan { source, search, durations }.into()),
+        trigger,
+        recovery: None,
+    })
 }
 
 fn cannot_fail(property: &Property, monitor: &Monitor) -> Option<Diagnostic> {

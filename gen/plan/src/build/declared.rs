@@ -6,6 +6,7 @@ use twinwatch_circuit::{Builder, Node, OutputId};
 use twinwatch_lang::{Definition, QueueField, QueueRead, SignalId, Type};
 
 use super::findings::Findings;
+use super::loss::{Store, is_store_doubted};
 use super::lowering::Lowering;
 use super::state::captured;
 use crate::expression::Values;
@@ -16,13 +17,16 @@ use crate::store_plan::DeclaredReads;
 
 /// A store that has dropped an entry could cause a false alarm, so it stops whoever reads it.
 pub fn add_stops(lowering: &mut Lowering, reads: &DeclaredReads, findings: &mut Findings) {
-    if reads.queues.is_empty() && reads.keyed_registers.is_empty() {
-        return;
-    }
-    findings.survives_loss = false;
     for (index, reads) in &reads.queues {
         let needs_ages = lowering.queue_plans[*index].needs_ages(reads);
-        findings.stops.extend(lowering.closed_queue(*index).stops(reads, needs_ages));
+        let stops = lowering.closed_queue(*index).stops(reads, needs_ages);
+        // A queue that has missed its pops may overflow, but nobody trusts it until it is reset anyway.
+        let is_doubted = if findings.survives_loss {
+            is_store_doubted(lowering, Store::Queue(*index))
+        } else {
+            lowering.b.bit(false)
+        };
+        findings.stops.extend(stops.into_iter().map(|(reason, stop)| (reason, lowering.b.and_not(stop, is_doubted))));
     }
     for &index in &reads.keyed_registers {
         findings.stops.extend(lowering.written_register(index).stops.iter().copied());

@@ -3,8 +3,13 @@
 use twinwatch_circuit::{Answer, Builder, ExternId, MemoryId, Node, RegisterId, State, TableKind};
 use twinwatch_sim::HostBuilder;
 
-use super::table::{Table, Turnover};
+use super::hash::{DIGEST_BITS, digest};
+use super::table::{Table, Turnover, bucket_bits};
 use crate::options::Target;
+
+/// A block RAM has at least so many bits of address, and a small table with a wider key than this keeps digests.
+const RAM_ADDRESS_BITS: u32 = 8;
+const WIDEST_TAG: u32 = 64;
 
 /// One event's use of a table.
 pub struct Access {
@@ -49,7 +54,30 @@ impl Entry {
     /// Likewise, but a new key takes the place of an old one. That is sound where nothing refers to an entry, and a
     /// key that is not found only costs a comparison.
     pub fn replacing(b: &mut Builder, target: Target, name: &str, capacity: u64, access: Access) -> Entry {
-        Entry::build(b, target, name, capacity, access, true)
+        let width: u32 = access.key.iter().map(|&part| b.width(part)).sum();
+        let is_shallow = bucket_bits(capacity, Turnover::Accumulates) < RAM_ADDRESS_BITS;
+        if target != Target::Host && width > WIDEST_TAG && is_shallow {
+            Entry::by_digest(b, target, name, capacity, access)
+        } else {
+            Entry::build(b, target, name, capacity, access, true)
+        }
+    }
+
+    /// A table reads all the tags of two buckets at once, so wide ones would take many RAMs that are nearly empty. This
+    /// one holds digests, and a column the rest of each key. A key replaces another that has its digest.
+    fn by_digest(b: &mut Builder, target: Target, name: &str, capacity: u64, access: Access) -> Entry {
+        let key = b.concat(&access.key);
+        let insert = access.insert;
+        let access = Access { key: vec![digest(b, key)], ..access };
+        let entry = Entry::build(b, target, name, capacity, access, true);
+        let rest = b.slice(key, DIGEST_BITS, b.width(key) - DIGEST_BITS);
+        let (column, stored) = entry.column(b, &format!("{name}_rest"), b.width(rest));
+        column.write(b, insert, rest);
+        let is_same = b.equal(stored, rest);
+        let is_another = b.and_not(entry.found, is_same);
+        let displaces = b.and(insert, is_another);
+        b.name(displaces, &format!("{name}_displaces"));
+        Entry { found: b.and(entry.found, is_same), overflows: b.or(entry.overflows, displaces), ..entry }
     }
 
     fn build(b: &mut Builder, target: Target, name: &str, capacity: u64, access: Access, replaces: bool) -> Entry {
@@ -72,7 +100,7 @@ impl Entry {
             let spare = b.shift_right_by(mixed, bucket_bits);
             b.replace_when_full(table.id, spare);
         }
-        let port = table.look_up_mixed(b, name, look, mixed);
+        let port = table.look_up_mixed(b, name, look, mixed, key);
         b.clear_table(table.id, clear, restarts);
         let entry = Entry::inserting(b, table, port, insert);
         if replaces { Entry { refused: never, ..entry } } else { entry }

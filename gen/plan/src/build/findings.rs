@@ -15,7 +15,7 @@ pub struct Findings {
     pub gaps: Vec<(Reason, Node)>,
     /// It can give no verdict from this event on.
     pub stops: Vec<(Reason, Node)>,
-    /// Whether a verdict after missed events would still be true.
+    /// Whether it goes on after missed events.
     pub survives_loss: bool,
     pub runs: Vec<RunWitness<Node>>,
     pub instance: Option<InstanceWitness>,

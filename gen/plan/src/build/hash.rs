@@ -6,6 +6,10 @@ use twinwatch_circuit::{Builder, Node};
 const NARROW_HASH: (u32, [[u32; 2]; 2]) = (16, [[5, 3], [7, 9]]);
 const WIDE_HASH: (u32, [[u32; 2]; 2]) = (24, [[7, 6], [9, 10]]);
 
+pub const DIGEST_BITS: u32 = 32;
+/// Those of five of Marsaglia's xorshift generators, which is enough rounds for a key of 1,024 bits.
+const DIGEST_SHIFTS: [[u32; 3]; 5] = [[13, 17, 5], [5, 7, 22], [7, 13, 25], [9, 11, 19], [11, 7, 12]];
+
 /// A hash needs some bits more than its two buckets, or keys would collide in both.
 pub fn hash_width(bucket_bits: u32) -> u32 {
     (3 * bucket_bits).clamp(NARROW_HASH.0, WIDE_HASH.0).max(2 * bucket_bits + 2)
@@ -77,4 +81,32 @@ pub fn hash(b: &mut Builder, key: Node, bits: u32) -> Node {
         let lowered = b.shift_right_by(sum, down);
         b.xor(sum, lowered)
     })
+}
+
+/// A permutation of the words but 0, with one cycle.
+pub fn xorshift(b: &mut Builder, word: Node, [up, down, last]: [u32; 3]) -> Node {
+    [(true, up), (false, down), (true, last)].into_iter().fold(word, |word, (is_left, count)| {
+        let shifted = if is_left { b.shift_left_by(word, count) } else { b.shift_right_by(word, count) };
+        b.xor(word, shifted)
+    })
+}
+
+/// A hash of a wide key, from which its other bits give its lowest ones. The words are merged in pairs, so that the
+/// logic is shallow, and with other shifts in each round, so that equal words do not cancel.
+pub fn digest(b: &mut Builder, key: Node) -> Node {
+    let lows = (0..b.width(key)).step_by(DIGEST_BITS as usize);
+    let word = |low: u32| {
+        let shifted = b.shift_right_by(key, low);
+        b.resize(shifted, DIGEST_BITS)
+    };
+    let mut words: Vec<Node> = lows.map(word).collect();
+    for shifts in DIGEST_SHIFTS {
+        let merged = |pair: &[Node]| {
+            let Some(&high) = pair.get(1) else { return pair[0] };
+            let mixed = xorshift(b, high, shifts);
+            b.xor(pair[0], mixed)
+        };
+        words = words.chunks(2).map(merged).collect();
+    }
+    words.into_iter().reduce(|all, word| b.xor(all, word)).expect("a key has bits")
 }

@@ -84,8 +84,7 @@ impl KeyedRegister {
         let overflows = b.and(insert, port.full);
         b.name(overflows, &format!("{}_overflows", self.name));
         // A property that is made pending again forgets that it was stopped.
-        let (flag, is_spoiled) = sticky(b, &format!("{}_is_spoiled", self.name), overflows);
-        b.on_loss(flag, always);
+        let (_, is_spoiled) = sticky(b, &format!("{}_is_spoiled", self.name), overflows);
         let writes_blindly = b.and_not(when.holds, key.known);
         self.stops = vec![
             (Reason::UnknownValue, b.or(when.unsure, writes_blindly)),

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use twinwatch_circuit::{self as circuit, Builder, Circuit, Node, SectionId, optimise, verify, verify_fixed};
-use twinwatch_lang::{Bound, Definition, Diagnostic, Op, Signal, SignalId, Spec, Term, TermId, Type};
+use twinwatch_lang::{Bound, Definition, Diagnostic, Op, Signal, SignalId, Spec, Term, TermId, Type, identifier};
 
 use super::keyed_register::KeyedRegister;
+use super::loss::{Doubts, Forgetting, Store};
 use super::past::{Condition, Past, Seen};
 use super::queue::{Ends, Queue};
+use super::stamp::EventNumber;
 use super::state::Cell;
 use crate::expression::{Value, Values, operate};
 use crate::limits::{EVENT_BITS, MAX_DELAY};
@@ -22,8 +24,10 @@ pub struct Lowering {
     pub spec: Spec,
     pub b: Builder,
     pub target: Target,
-    /// The number of the current event.
+    pub number: EventNumber,
+    /// What a witness keeps of that.
     pub now: Node,
+    pub doubts: Doubts,
     /// What each queue may leave out.
     pub queue_plans: Vec<QueuePlan>,
     /// Faults in expressions, which do not stop the lowering.
@@ -68,13 +72,13 @@ fn inputs(b: &mut Builder, spec: &Spec, target: Target) -> Vec<Value> {
     spec.inputs.iter().zip(bits).map(value).collect()
 }
 
-fn event_number(b: &mut Builder, target: Target) -> Node {
+fn event_number(b: &mut Builder, target: Target) -> EventNumber {
     let (counter, now) = b.register("event_number", EVENT_BITS, 0u32, &[]);
     let always = b.bit(true);
     // No capture is long enough to need saturation, and the host is quicker without it.
     let next = if target.is_host() { b.increment(now) } else { b.increment_up_to(now, (1 << EVENT_BITS) - 1) };
     b.drive(counter, always, next);
-    now
+    EventNumber::new(b, target, now)
 }
 
 impl Lowering {
@@ -85,12 +89,15 @@ impl Lowering {
             Definition::Input(input) => Some((SignalId(id), inputs[input])),
             _ => None,
         });
+        let number = event_number(&mut b, target);
         Lowering {
             signals: signals.collect(),
             queue_plans: vec![QueuePlan::default(); spec.queues.len()],
             queues: BTreeMap::new(),
             keyed_registers: BTreeMap::new(),
-            now: event_number(&mut b, target),
+            number,
+            now: number.stamp,
+            doubts: Doubts::default(),
             spec,
             b,
             target,
@@ -202,8 +209,9 @@ impl Lowering {
                 lowering.b.name(value.bits, &name);
                 value
             }
-            Definition::Reg { start, next } => {
+            Definition::Reg { start, next, settles } => {
                 let (cell, value) = Cell::new(&mut lowering.b, lowering.target, &name, ty, &start);
+                lowering.doubts.add_cell(cell, settles);
                 lowering.undriven.push((cell, next, ty));
                 value
             }
@@ -213,7 +221,8 @@ impl Lowering {
             }
             Definition::Queue(index, read) => {
                 lowering.open_queue(index);
-                let value = lowering.queues[&index].0.read(&mut lowering.b, read);
+                let (queue, _) = &lowering.queues[&index];
+                let value = lowering.doubts.within(&mut lowering.b, Store::Queue(index), |b| queue.read(b, read));
                 lowering.b.name(value.bits, &name);
                 value
             }
@@ -257,7 +266,13 @@ impl Lowering {
             now: self.now,
         };
         let ages: Vec<u64> = ages_asked(&self.spec, index).collect();
-        let queue = Queue::open(&mut self.b, self.target, &declared, &self.queue_plans[index], &ages, ends);
+        let pushed = ends.fields.iter().chain(ends.keys.iter().map(|[key, _]| key));
+        let takes = pushed.flat_map(|value| [value.bits, value.known]).chain([ends.push.holds]);
+        let takes = takes.map(|word| (ends.push.holds, word)).collect();
+        let name = identifier(&declared.name);
+        self.doubts.declare(Store::Queue(index), Forgetting { name, reset: ends.reset.holds, takes, horizon: None });
+        let open = |b: &mut Builder| Queue::open(b, self.target, &declared, &self.queue_plans[index], &ages, ends);
+        let queue = self.doubts.within(&mut self.b, Store::Queue(index), open);
         self.queues.insert(index, (queue, false));
     }
 
@@ -267,7 +282,9 @@ impl Lowering {
             lowering.open_queue(index);
             let (mut queue, false) = lowering.queues[&index].clone() else { return };
             let pop = lowering.condition(lowering.spec.queues[index].pop, false);
-            queue.close(&mut lowering.b, pop);
+            let key = lowering.spec.queues[index].keys.map_or(pop.holds, |keys| lowering.current(keys.pop).bits);
+            lowering.doubts.feed(Store::Queue(index), [(pop.holds, key)]);
+            lowering.doubts.within(&mut lowering.b, Store::Queue(index), |b| queue.close(b, pop));
             lowering.queues.insert(index, (queue, true));
         });
         &self.queues[&index].0
@@ -347,13 +364,24 @@ impl Lowering {
         };
         let mut past = Past { b: &mut self.b, target: self.target, seen, name: format!("{operator}_{subject}") };
         match op {
-            Op::Prev => past.previous(self.spec.terms.range(term).smallest_type(), operands[0], operands[1]),
+            Op::Prev => {
+                let (cell, old) = past.previous(self.spec.terms.range(term).smallest_type(), operands[0], operands[1]);
+                self.doubts.add_cell(cell, None);
+                old
+            }
             Op::Once(Some(Bound { low, .. })) if low > MAX_DELAY => {
                 let message = format!("this needs a delay line of {low} events, and the limit is {MAX_DELAY}");
                 self.errors.push(Diagnostic::error(self.spec.terms.facts(term).span, message));
                 operands[0]
             }
-            Op::Once(Some(bound)) => past.once_within(operands[0], bound),
+            Op::Once(Some(bound)) => {
+                let Past { b, target, name, .. } = past;
+                let store = Store::Bounded(seen, term);
+                let takes = vec![(seen.step, operands[0].bits), (seen.step, operands[0].known)];
+                let horizon = Some((seen.step, bound.high));
+                self.doubts.declare(store, Forgetting { name: name.clone(), reset: seen.reset, takes, horizon });
+                self.doubts.within(b, store, |b| Past { b, target, seen, name }.once_within(operands[0], bound))
+            }
             Op::Once(None) => {
                 let always = past.b.integer(&1.into(), Type::BOOL);
                 past.since(always, operands[0])

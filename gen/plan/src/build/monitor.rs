@@ -5,6 +5,7 @@ use twinwatch_lang::{Diagnostic, Property};
 
 use super::enumerations::enumerations;
 use super::history::Histories;
+use super::loss::{drive_doubts, interrupted_runs};
 use super::lowering::Lowering;
 use super::runs::{Cut, Cuts, over_runs, rejoining};
 use super::state::detail;
@@ -12,6 +13,7 @@ use super::stream::on_stream;
 use super::verdict::conclude;
 use crate::explanation::Explanation;
 use crate::plan::{Plan, PropertyPlan};
+use crate::readout::Reason;
 use crate::store_plan::{Monitor, StorePlan, describe};
 
 /// Whether a processor may make one property start afresh, by resetting its section alone.
@@ -35,16 +37,21 @@ pub fn build(plan: StorePlan, rearming: Rearming) -> Result<Plan, Vec<Diagnostic
         lowering.b.enter(section);
         let mut run_count = None;
         let trigger = stores.trigger.as_ref();
+        let recovery = stores.recovery.as_ref();
         let mut findings = match &stores.monitor {
-            Monitor::Stream(stream) => on_stream(&mut lowering, property, stream, trigger),
+            Monitor::Stream(stream) => on_stream(&mut lowering, property, stream, trigger, recovery),
             Monitor::Runs(runs) => {
                 let mut cut = cuts.get(&mut lowering, runs.source.runs, property.reset);
                 let boundaries = run_boundaries(&mut lowering.b, &cut);
                 lowering.b.section_mut(section).rearming = boundaries;
+                let declaration = &plan.spec.runs[runs.source.runs];
+                let is_blind = interrupted_runs(&mut lowering, property, recovery, declaration, &mut cut);
                 if rearming == Rearming::AnyTime {
                     run_count = Some(rejoining(&mut lowering.b, &mut cut));
                 }
-                over_runs(&mut lowering, &plan, runs, cut, trigger)
+                let mut findings = over_runs(&mut lowering, &plan, runs, cut, trigger, recovery);
+                findings.gaps.push((Reason::LostEvents, is_blind));
+                findings
             }
         };
         findings.stops.extend(histories.stops(&plan.spec, property));
@@ -67,6 +74,7 @@ pub fn build(plan: StorePlan, rearming: Rearming) -> Result<Plan, Vec<Diagnostic
         lowering.b.enter(SectionId::SHARED);
         properties.push(PropertyPlan { name: property.name.clone(), section, explanation, readout });
     }
+    drive_doubts(&mut lowering);
     let mut circuit = lowering.finish()?;
     circuit.enumerations = enumerations(&circuit, &plan.spec, &properties);
     Ok(Plan { circuit, properties, warnings: plan.spec.warnings })

@@ -50,8 +50,8 @@ pub struct Past<'a> {
 }
 
 impl Past<'_> {
-    /// `prev(value when condition)`.
-    pub fn previous(&mut self, ty: Type, value: Value, condition: Value) -> Value {
+    /// `prev(value when condition)`, after the cell that holds it.
+    pub fn previous(&mut self, ty: Type, value: Value, condition: Value) -> (Cell, Value) {
         let b = &mut *self.b;
         let Seen { step, reset } = self.seen;
         let (cell, old) = Cell::new(b, self.target, &self.name, ty, &0.into());
@@ -63,7 +63,7 @@ impl Past<'_> {
         let next = Value { bits: b.zero_if(reset, value.bits), known: b.or(reset, known), ..value };
         let enable = b.or(taken, reset);
         cell.drive(b, enable, next);
-        old
+        (cell, old)
     }
 
     /// `kept since trigger`.

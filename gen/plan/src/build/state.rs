@@ -53,8 +53,8 @@ pub fn captured(b: &mut Builder, name: &str, comment: impl Into<String>, when: N
 /// A register for a value, with a second one that says whether it is unknown where that can be.
 #[derive(Clone, Copy)]
 pub struct Cell {
-    bits: RegisterId,
-    unknown: Option<RegisterId>,
+    pub bits: RegisterId,
+    pub unknown: Option<RegisterId>,
 }
 
 impl Cell {

@@ -1,11 +1,12 @@
 //! Properties of the stream itself: formulas, and `automaton` blocks.
 
-use twinwatch_circuit::{Builder, Node, RegisterId};
+use twinwatch_circuit::{Builder, Node, RegisterId, TableId};
 use twinwatch_lang::Property;
 
 use super::automaton::{Outcome, Scope, block_outcome, network_outcome};
 use super::delay::Clock;
 use super::findings::{Findings, HostFindings};
+use super::loss::interrupted_stream;
 use super::lowering::{Frame, Lowering};
 use super::past::Seen;
 use super::state::{captured, detail, restarting};
@@ -14,7 +15,7 @@ use super::trigger::count_triggers;
 use crate::automaton::Network;
 use crate::owed::Debts;
 use crate::readout::Reason;
-use crate::store_plan::{StreamPlan, Trigger, TriggerMonitor};
+use crate::store_plan::{Recovery, StreamPlan, Trigger, TriggerMonitor};
 
 /// Runs automata on the events that a property sees.
 pub fn on_stream(
@@ -22,17 +23,27 @@ pub fn on_stream(
     property: &Property,
     plan: &StreamPlan,
     trigger: Option<&Trigger>,
+    recovery: Option<&Recovery>,
 ) -> Findings {
     let when = lowering.optional_condition(property.when, true);
     let reset = lowering.optional_condition(property.reset, false);
     let b = &mut lowering.b;
     let mut findings = Findings::none(b);
     let hidden_unsure = b.and_not(when.unsure, reset.holds);
-    findings.stops.push((Reason::UnknownValue, b.or(hidden_unsure, reset.unsure)));
+    let unsure = b.or(hidden_unsure, reset.unsure);
     let step = b.and_not(when.holds, reset.holds);
     let seen = Seen { step: b.name(step, "sees"), reset: reset.holds };
 
-    let (begun, clock) = stretch(lowering, seen);
+    // The past operators of the formula go on through an interruption, and its automata start again after it.
+    let interruption = interrupted_stream(lowering, property, recovery, seen);
+    let b = &mut lowering.b;
+    findings.stops.push((Reason::UnknownValue, b.and_not(unsure, interruption.is_blind)));
+    findings.gaps.push((Reason::LostEvents, interruption.is_blind));
+    findings.survives_loss = recovery.is_some();
+    let step = b.and_not(step, interruption.is_blind);
+    let restarts = b.or(reset.holds, interruption.is_blind);
+    let first_table = b.tables.len();
+    let (begun, clock) = stretch(lowering, Seen { step, reset: restarts });
     let scope = Scope { name: "", clock, ends: lowering.b.bit(false), explains: lowering.target.is_host() };
     let mut frame = Frame::new(seen);
     let outcome = match &plan.network {
@@ -41,6 +52,11 @@ pub fn on_stream(
     };
 
     let b = &mut lowering.b;
+    if recovery.is_some() {
+        let never = b.bit(false);
+        b.on_loss(begun, never);
+        clear_own_tables(b, first_table, interruption.forgets);
+    }
     findings.gaps.push((Reason::UnknownValue, b.and(step, outcome.unsure)));
     findings.gaps.push((Reason::Capacity, b.and(step, outcome.overflow)));
     if plan.can_be_violated {
@@ -74,6 +90,16 @@ pub fn on_stream(
         });
     }
     findings
+}
+
+/// Gives the property's tables from the `first` on one more cause to be cleared.
+fn clear_own_tables(b: &mut Builder, first: usize, cause: Node) {
+    for id in (first..b.tables.len()).map(TableId) {
+        if b[id].section == b.current_section() {
+            let clear = b.or(b[id].clear, cause);
+            b.clear_table(id, clear, b[id].restarts);
+        }
+    }
 }
 
 /// The events from one reset to the next, and the register that says that there has been one of them.

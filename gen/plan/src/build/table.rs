@@ -1,13 +1,13 @@
 //! Tables: which kind a key gets, and its size.
 
-use twinwatch_circuit::{Answer, BANKS, Builder, MemoryId, Node, TableId, TableKind, WAYS};
+use twinwatch_circuit::{Answer, BANKS, Builder, MemoryId, Node, Placement, TableId, TableKind, WAYS};
 
 use super::hash::{mixed, placed};
 use crate::limits::{WIDEST_DIRECT_KEY, is_direct};
 use crate::options::Target;
 
 /// Above this capacity a half-full table would overflow more often than once in a thousand tries.
-const LARGEST_HALF_FULL: u64 = 1024;
+const LARGEST_HALF_FULL: u64 = 2048;
 
 /// How the keys of a table come and go.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,7 +19,7 @@ pub enum Turnover {
 }
 
 /// The number of bits of a bucket's number in a hashed table for `capacity` keys.
-fn bucket_bits(capacity: u64, turnover: Turnover) -> u32 {
+pub fn bucket_bits(capacity: u64, turnover: Turnover) -> u32 {
     let slots = capacity * if capacity <= LARGEST_HALF_FULL && turnover == Turnover::Accumulates { 2 } else { 4 };
     slots.div_ceil(BANKS * WAYS).next_power_of_two().ilog2().max(1)
 }
@@ -77,7 +77,7 @@ impl Table {
     /// A lookup port.
     pub fn look_up(self, b: &mut Builder, port: &str, enable: Node, key: Node) -> Answer {
         let mixed = self.mix(b, port, key);
-        self.look_up_mixed(b, port, enable, mixed)
+        self.look_up_mixed(b, port, enable, mixed, key)
     }
 
     /// What stands for a key in this table. Whoever keeps a key to look it up again saves its hash by keeping this.
@@ -87,12 +87,13 @@ impl Table {
         b.name(mixed, &format!("{port}_hash"))
     }
 
-    pub fn look_up_mixed(self, b: &mut Builder, port: &str, enable: Node, mixed: Node) -> Answer {
+    /// `whole` is the key on every port of the table, or else the mixed key on every port.
+    pub fn look_up_mixed(self, b: &mut Builder, port: &str, enable: Node, mixed: Node, whole: Node) -> Answer {
         let Some(bucket_bits) = self.kind.bucket_bits() else { return b.look_up(self.id, port, enable, mixed, None) };
         let (tag, buckets) = placed(b, mixed, bucket_bits);
         b.name(tag, &format!("{port}_tag"));
         buckets.iter().enumerate().for_each(|(bank, &bucket)| _ = b.name(bucket, &format!("{port}_bucket{bank}")));
-        b.look_up(self.id, port, enable, tag, Some(buckets))
+        b.look_up(self.id, port, enable, tag, Some(Placement { buckets, whole }))
     }
 
     /// A memory with a cell for each slot.

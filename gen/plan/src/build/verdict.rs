@@ -5,7 +5,9 @@ use twinwatch_lang::{Property, TermId};
 
 use super::declared::{add_stops, declared_stores, entry_witnesses};
 use super::findings::{Findings, HostFindings, InstanceWitness};
+use super::loss::is_assumption_doubted;
 use super::lowering::Lowering;
+use super::stamp::EventNumber;
 use super::state::{captured, detail, latch, restarting, sticky};
 use crate::limits::EVENT_BITS;
 use crate::readout::{Coverage, Reading, Readout, Reason, RunWitness};
@@ -37,10 +39,12 @@ pub fn conclude(
     let (reason, becomes_incomplete) = incompleteness(b, index, &findings, &decision);
 
     let deciding = decision.deciding;
-    let event = captured(b, "event", format!("the event that decided `{}`", property.name), deciding, lowering.now);
-    let run = |(number, run)| run_witness(b, &format!("run{number}"), &format!("deciding run {number}"), run, deciding);
+    let now = lowering.number;
+    let event = captured(b, "event", format!("the event that decided `{}`", property.name), deciding, now.whole);
+    let run =
+        |(number, run)| run_witness(b, &format!("run{number}"), &format!("deciding run {number}"), run, deciding, now);
     let runs = findings.runs.iter().enumerate().map(run).collect();
-    let instance = findings.instance.as_ref().map(|instance| instance_witness(b, instance, deciding));
+    let instance = findings.instance.as_ref().map(|instance| instance_witness(b, instance, deciding, now));
     let taken_at = findings.instance.iter().flat_map(|instance| &instance.taken_at);
     let taken_at = taken_at.map(|&at| captured(b, "held_taken_at", "when a value was taken", deciding, at)).collect();
     let coverage = findings.coverage.map(|host| coverage(lowering, host, becomes_incomplete, trigger_limit));
@@ -54,8 +58,11 @@ fn add_assumptions(lowering: &mut Lowering, property: &Property, findings: &mut 
         let assumption = lowering.condition(term, true);
         let broken = lowering.b.not(assumption.holds);
         lowering.b.name(broken, "assumption_fails");
-        findings.stops.extend([(Reason::Assumption, broken), (Reason::UnknownValue, assumption.unsure)]);
-        findings.survives_loss = false;
+        let is_doubted =
+            if findings.survives_loss { is_assumption_doubted(lowering, assumption) } else { lowering.b.bit(false) };
+        for (reason, stop) in [(Reason::Assumption, broken), (Reason::UnknownValue, assumption.unsure)] {
+            findings.stops.push((reason, lowering.b.and_not(stop, is_doubted)));
+        }
     }
 }
 
@@ -143,13 +150,14 @@ fn run_witness(
     whose: &str,
     run: &RunWitness<Node>,
     deciding: Node,
+    now: EventNumber,
 ) -> RunWitness<OutputId> {
-    let first = captured(b, &format!("{prefix}_first"), format!("the first event of {whose}"), deciding, run.first);
-    let last = if run.last == run.first {
-        first
-    } else {
-        captured(b, &format!("{prefix}_last"), format!("the last event of {whose}"), deciding, run.last)
+    let mut end = |which: &str, stamp: Node| {
+        let number = now.recalled(b, stamp);
+        captured(b, &format!("{prefix}_{which}"), format!("the {which} event of {whose}"), deciding, number)
     };
+    let first = end("first", run.first);
+    let last = if run.last == run.first { first } else { end("last", run.last) };
     let reading = |Reading { name, ty, at }: &Reading<Node>| {
         let register = latch(b, &format!("{prefix}_{name}"), deciding, *at);
         let at = b.output(register, Role::Detail { comment: format!("`{name}` of {whose}"), signed: ty.signed });
@@ -158,11 +166,16 @@ fn run_witness(
     RunWitness { first, last, values: run.values.iter().map(reading).collect() }
 }
 
-fn instance_witness(b: &mut Builder, instance: &InstanceWitness, deciding: Node) -> (OutputId, RunWitness<OutputId>) {
+fn instance_witness(
+    b: &mut Builder,
+    instance: &InstanceWitness,
+    deciding: Node,
+    now: EventNumber,
+) -> (OutputId, RunWitness<OutputId>) {
     let states = instance.obligations.iter().zip(1..).map(|(label, number)| format!(", {number} `{label}`"));
     let comment = format!("what decided it: 0 nothing held{}", states.take(MOST_LISTED).collect::<String>());
     let number = captured(b, "obligation", comment, deciding, instance.number);
-    (number, run_witness(b, "held", "what decided it", &instance.held, deciding))
+    (number, run_witness(b, "held", "what decided it", &instance.held, deciding, now))
 }
 
 fn coverage(

@@ -10,7 +10,7 @@ use twinwatch_circuit::{
 use twinwatch_lang::{Diagnostic, Spec};
 
 use super::narrowest;
-use crate::plan::Plan;
+use crate::passes::plan_distributable;
 
 /// Parts that need a word of this many bits gather where it has been sent already. Others spread over the lanes.
 const WIDE: u32 = 8;
@@ -174,7 +174,7 @@ impl Splitter<'_> {
 }
 
 /// Splits a monitor that was planned for a device. Of its witness, the parts keep the event and the reason.
-pub fn split(spec: &Spec, plan: &Plan) -> Result<Split, Diagnostic> {
+pub fn split(spec: &Spec) -> Result<Split, Diagnostic> {
     let lanes: Vec<(String, &Vec<usize>)> = spec
         .lanes
         .iter()
@@ -186,6 +186,7 @@ pub fn split(spec: &Spec, plan: &Plan) -> Result<Split, Diagnostic> {
         return Err(Diagnostic::unplaced("the spec has no lanes to distribute the monitor over")
             .help("declare them, as in `lanes cores[3] { pc: u32 }`"));
     }
+    let plan = plan_distributable(spec).map_err(|mut errors| errors.remove(0))?;
     let kept: Vec<_> = plan
         .properties
         .iter()

@@ -5,6 +5,7 @@ use super::describe_runs::describe_runs;
 use super::describe_stream::describe_stream;
 use super::properties::{Monitor, StorePlan};
 use super::queues::describe_declared;
+use super::recovery::describe_recovery;
 use crate::explanation::Explanation;
 use crate::readout::Reason;
 
@@ -27,6 +28,7 @@ pub fn describe(plan: &StorePlan, index: usize) -> Explanation {
     if !stores.monitor.can_decide() {
         explanation.notes.push("it cannot fail".to_owned());
     }
+    explanation.after_loss = describe_recovery(stores.recovery.as_ref());
     explanation.trigger = stores.trigger.as_ref().map(|trigger| trigger.text.clone());
     explanation
 }

@@ -8,11 +8,13 @@ mod draw;
 mod print;
 mod properties;
 mod queues;
+mod recovery;
 mod runs;
 
 pub use describe::describe;
 pub use properties::{Monitor, PropertyStores, RunsPlan, StorePlan, StreamPlan, Trigger, TriggerMonitor};
 pub use queues::{DeclaredReads, QueuePlan, ages_asked};
+pub use recovery::{Recovery, Resumes};
 pub use runs::{
     ArchivePlan, Conflict, Level, PoolPlan, Redundancy, RunShape, RunStore, Search, Test, TreePlan, TupleCheck, Wait,
 };

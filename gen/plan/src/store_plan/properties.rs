@@ -3,6 +3,7 @@
 use twinwatch_lang::{SignalId, Spec};
 
 use super::queues::QueuePlan;
+use super::recovery::Recovery;
 use super::runs::Search;
 use crate::automaton::Network;
 use crate::history::History;
@@ -28,6 +29,8 @@ pub struct PropertyStores {
     pub monitor: Monitor,
     /// On the host: what must happen for the property to check anything, unless any event or run will do.
     pub trigger: Option<Trigger>,
+    /// How it goes on after missed events, if it does.
+    pub recovery: Option<Recovery>,
 }
 
 pub enum Monitor {
@@ -62,8 +65,6 @@ pub struct RunsPlan {
     pub search: Search,
     /// If the formula has durations, the search is over the single events of runs.
     pub durations: Option<Durations>,
-    /// Whether a verdict after missed events would still be true.
-    pub survives_loss: bool,
 }
 
 /// A second monitor, of a formula that fails wherever the property is triggered.

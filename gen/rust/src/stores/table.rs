@@ -12,6 +12,15 @@ use crate::update::{Argument, Call, Effect, Literal, Update};
 /// A direct table with keys of at most this many bits has a byte for each.
 const WIDEST_SMALL_KEY: u32 = 8;
 
+fn stored(table: &Table) -> Native {
+    word(table.key_width)
+}
+
+/// What a lookup compares. The whole key is at hand, and as a rule takes no more room than its tag.
+fn stored_key(circuit: &Circuit, lookup: &Lookup) -> Node {
+    lookup.whole.filter(|&whole| word(circuit[whole].width) == stored(&circuit[lookup.table])).unwrap_or(lookup.key)
+}
+
 pub fn storage(table: &Table) -> Storage {
     let slots = table.slots();
     match table.kind {
@@ -24,9 +33,9 @@ pub fn storage(table: &Table) -> Storage {
             let (words, footprint) = bitmap(slots);
             Storage { ty: format!("store::Direct<{words}>"), start: "store::Direct::EMPTY".to_owned(), footprint }
         }
-        TableKind::Window { bucket_bits, length } => window(word(table.key_width), 1 << bucket_bits, length),
+        TableKind::Window { bucket_bits, length } => window(stored(table), 1 << bucket_bits, length),
         _ => {
-            let key = word(table.key_width);
+            let key = stored(table);
             let used = Footprint::array(Native::Unsigned(u8::BITS), slots / WAYS);
             Storage {
                 ty: format!("store::Hashed<{}, {}, {}>", key.inner(), slots / WAYS / BANKS, table.remove.is_some()),
@@ -44,9 +53,9 @@ fn window(key: Native, buckets: u64, length: u64) -> Storage {
         (position, 1),
         (Native::Bool, 1),
         (Native::Unsigned(u8::BITS), BANKS * buckets),
-        (position, BANKS * buckets * WINDOW_WAYS),
         (position, length),
-        (key, length),
+        (key, BANKS * buckets * WINDOW_WAYS),
+        (position, BANKS * buckets * WINDOW_WAYS),
     ];
     Storage {
         ty: format!("store::Window<{}, {}, {buckets}, {length}>", key.inner(), position.inner()),
@@ -56,14 +65,18 @@ fn window(key: Native, buckets: u64, length: u64) -> Storage {
 }
 
 /// Asks a table for a key. A direct one says whether it holds it, and a hashed one gives a `store::Entry`.
-pub fn find(lookup: &Lookup) -> Call {
+pub fn find(circuit: &Circuit, lookup: &Lookup) -> Call {
     let state = State::Table(lookup.table);
     let Some(buckets) = lookup.buckets else {
         return Call { state, method: "contains", arguments: vec![Argument::Index(lookup.key)] };
     };
     let places = buckets.into_iter().chain(lookup.victim).map(Argument::Index);
     let method = if lookup.victim.is_some() { "find_or_evict" } else { "find" };
-    Call { state, method, arguments: std::iter::once(Argument::Word(lookup.key)).chain(places).collect() }
+    Call {
+        state,
+        method,
+        arguments: std::iter::once(Argument::Word(stored_key(circuit, lookup))).chain(places).collect(),
+    }
 }
 
 /// The answers that a table's changes depend on, each with the lookup that gives it.
@@ -81,7 +94,8 @@ fn window_step(circuit: &Circuit, id: TableId) -> Option<Update> {
         Some(insert) if insert.enable != enable => Argument::Word(insert.enable),
         insert => Argument::Bit(insert.is_some()),
     };
-    let arguments = vec![Argument::Word(lookup), Argument::Word(circuit.lookup(lookup)?.key), arrives];
+    let arguments =
+        vec![Argument::Word(lookup), Argument::Word(stored_key(circuit, &circuit.lookup(lookup)?)), arrives];
     let call = Call { state: State::Table(id), method: "step", arguments };
     Some(Update::new(vec![Literal::set(enable)], Effect::Change(call)))
 }
@@ -94,8 +108,9 @@ pub fn changes(circuit: &Circuit, id: TableId) -> Vec<Update> {
     }
     let update = |(change, removes): (Option<Change>, bool)| {
         let Change { lookup, enable } = change?;
-        let Lookup { key, buckets, .. } = circuit.lookup(lookup)?;
-        let arguments = match buckets {
+        let port = circuit.lookup(lookup)?;
+        let key = stored_key(circuit, &port);
+        let arguments = match port.buckets {
             None => vec![Argument::Index(key)],
             Some(_) if removes => vec![Argument::Word(lookup)],
             Some(_) => vec![Argument::Word(lookup), Argument::Word(key)],
@@ -115,7 +130,10 @@ pub fn changes(circuit: &Circuit, id: TableId) -> Vec<Update> {
     [(table.insert, false), (table.remove, true)].into_iter().filter_map(update).collect()
 }
 
+pub fn emptying(table: TableId) -> Effect {
+    Effect::Change(Call { state: State::Table(table), method: "clear", arguments: Vec::new() })
+}
+
 pub fn clear(circuit: &Circuit, table: TableId) -> Update {
-    let call = Call { state: State::Table(table), method: "clear", arguments: Vec::new() };
-    Update::new(vec![Literal::set(circuit[table].clear)], Effect::Change(call))
+    Update::new(vec![Literal::set(circuit[table].clear)], emptying(table))
 }

@@ -218,7 +218,7 @@ impl Printer {
         let values = function.parameters.iter().map(|local| format!("{}: {}", local.name, local.ty));
         let parameters: Vec<String> = function.references.iter().map(reference).chain(values).collect();
         let types: Vec<&String> = function.results.iter().map(|(_, ty)| ty).collect();
-        let open = format!("{}fn {}(", if function.caller == Caller::Internal { "" } else { "pub " }, function.name);
+        let open = format!("{}fn {}(", if function.caller.is_user() { "pub " } else { "" }, function.name);
         let close = if types.is_empty() { ") {".to_owned() } else { format!(") -> {} {{", tuple(&types)) };
         let whole = format!("{open}{}{close}", parameters.join(", "));
         if self.fits(&whole) { self.line(&whole) } else { self.list(&open, &parameters, &close) }
@@ -256,6 +256,8 @@ fn attributes(function: &Function, is_irregular: bool) -> impl Iterator<Item = &
         (is_irregular, "#[rustfmt::skip]"),
         (function.caller == Caller::EachEvent, "#[inline]"),
         (function.caller == Caller::Internal, "#[inline(always)]"),
+        (function.caller == Caller::Cold, "#[cold]"),
+        (function.caller == Caller::Cold, "#[inline(never)]"),
     ];
     wanted.into_iter().filter_map(|(is_wanted, attribute)| is_wanted.then_some(attribute))
 }

@@ -93,6 +93,14 @@ pub enum Caller {
     Seldom,
     /// Other generated code. The function is there to be read, and must cost no call.
     Internal,
+    /// Other generated code, so seldom that it must stay out of the usual path.
+    Cold,
+}
+
+impl Caller {
+    pub fn is_user(self) -> bool {
+        matches!(self, Caller::EachEvent | Caller::Seldom)
+    }
 }
 
 #[derive(Clone, Debug)]

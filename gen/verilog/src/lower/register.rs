@@ -70,7 +70,8 @@ impl Register {
         let circuit = draft.circuit;
         let register = &circuit[id];
         let width = u64::from(register.width);
-        if register.on_allocate.is_empty() && circuit.constant(register.enable).is_some_and(|enable| !enable.bit(0)) {
+        let is_disabled = circuit.constant(register.enable).is_some_and(|enable| !enable.bit(0));
+        if register.on_allocate.is_empty() && is_disabled || circuit.is_dormant(id) {
             return Register::Constant(Expr::word(width, register.start.clone()));
         }
         let is_output = circuit.outputs.iter().any(|output| output.register == id);

@@ -6,8 +6,10 @@ use twinwatch_lang::{Definition, Op, Property, SignalId, Spec, TermId};
 
 use super::pool::PoolBuilder;
 use super::set::SetBuilder;
+use crate::build::loss::{Forgetting, Store};
 use crate::build::lowering::Lowering;
 use crate::build::state::restarting;
+use crate::expression::{Value, Values};
 use crate::history::{History, Layout, StatePool};
 use crate::readout::Reason;
 
@@ -30,16 +32,18 @@ impl Histories {
             let history = &histories[index];
             let value = match &history.layout {
                 Layout::Set(set) => {
-                    sets[index].get_or_insert_with(|| SetBuilder::new(lowering, history, set)).read(lowering, signal)
+                    let new = || SetBuilder::new(lowering, history, Store::History(index), set);
+                    sets[index].get_or_insert_with(new).read(lowering, signal)
                 }
                 Layout::Pool(pool) => {
-                    let stream = stream_terms(&lowering.spec, pool)
+                    let stream: FxHashMap<TermId, Value> = stream_terms(&lowering.spec, pool)
                         .into_iter()
                         .map(|term| (term, lowering.current(term)))
                         .collect();
-                    let Lowering { b, spec, target, .. } = lowering;
-                    let (value, own) =
-                        PoolBuilder { b, target: *target, terms: &spec.terms, history, pool, stream: &stream }.build();
+                    let Lowering { b, spec, target, doubts, .. } = lowering;
+                    let (value, own) = doubts.within(b, Store::History(index), |b| {
+                        PoolBuilder { b, target: *target, terms: &spec.terms, history, pool, stream: &stream }.build()
+                    });
                     stops[index] = own;
                     value
                 }
@@ -48,6 +52,10 @@ impl Histories {
         }
         for (set, stops) in sets.into_iter().zip(&mut stops) {
             stops.extend(set.into_iter().flat_map(|set| set.finish(lowering)));
+        }
+        for (index, history) in histories.iter().enumerate() {
+            let forgetting = forgetting(lowering, history);
+            lowering.doubts.declare(Store::History(index), forgetting);
         }
         // A property that is re-armed must find that its history is still damaged.
         for (history, stops) in histories.iter().zip(&mut stops) {
@@ -72,6 +80,17 @@ impl Histories {
         let own = self.0.iter().filter(|(signals, _)| signals.iter().any(|signal| read.contains(signal)));
         own.flat_map(|(_, stops)| stops.clone()).collect()
     }
+}
+
+fn forgetting(lowering: &mut Lowering, history: &History) -> Forgetting {
+    let takes: Vec<(TermId, TermId)> = match &history.layout {
+        Layout::Set(set) => set.remove.iter().chain([&set.insert]).map(|change| (change.when, change.key)).collect(),
+        Layout::Pool(pool) => stream_terms(&lowering.spec, pool).into_iter().map(|term| (pool.step, term)).collect(),
+    };
+    let takes =
+        takes.into_iter().map(|(when, word)| (lowering.current(when).bits, lowering.current(word).bits)).collect();
+    let reset = lowering.current(history.reset());
+    Forgetting { name: history.name.clone(), reset: lowering.b.surely(reset), takes, horizon: None }
 }
 
 /// The signals of the histories, and those that they need at the same event, each after all that it needs.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use twinwatch_circuit::{Answer, Node};
 use twinwatch_lang::{SignalId, TermId};
 
+use crate::build::loss::Store;
 use crate::build::lowering::Lowering;
 use crate::build::table::Table;
 use crate::expression::{Value, Values};
@@ -19,8 +20,9 @@ pub struct SetBuilder<'a> {
 }
 
 impl<'a> SetBuilder<'a> {
-    pub fn new(lowering: &mut Lowering, history: &'a History, set: &'a Set) -> Self {
-        let table = Table::new(&mut lowering.b, lowering.target, &history.name, set.key.width, history.capacity);
+    pub fn new(lowering: &mut Lowering, history: &'a History, store: Store, set: &'a Set) -> Self {
+        let Lowering { b, doubts, target, .. } = lowering;
+        let table = doubts.within(b, store, |b| Table::new(b, *target, &history.name, set.key.width, history.capacity));
         SetBuilder { name: &history.name, set, table, reads: FxHashMap::default() }
     }
 

@@ -15,13 +15,6 @@ pub struct Context {
     pub push: Node,
 }
 
-/// What missed events do to a flag.
-#[derive(Clone, Copy, PartialEq)]
-pub enum OnLoss {
-    Set,
-    Kept,
-}
-
 impl Context {
     pub fn name(&self, part: &str) -> String {
         format!("{}_{part}", self.name)
@@ -29,13 +22,10 @@ impl Context {
 
     /// Whether `happens` has been set before this event and since the last reset. A property that is made pending
     /// again forgets that it was stopped, so the queue must remember.
-    pub fn has_happened(&self, b: &mut Builder, part: &str, happens: Node, on_loss: OnLoss) -> Node {
+    pub fn has_happened(&self, b: &mut Builder, part: &str, happens: Node) -> Node {
         let flag = self.counter(b, part, 1);
         let one = b.bit(true);
         flag.set(b, happens, one);
-        if on_loss == OnLoss::Set {
-            b.on_loss(flag.register, one);
-        }
         b.and_not(flag.value, self.reset)
     }
 

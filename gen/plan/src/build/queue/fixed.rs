@@ -4,7 +4,7 @@ use twinwatch_circuit::{Builder, Node, bits_for};
 use twinwatch_lang::{self as lang, QueueRead};
 
 use super::ages::Ages;
-use super::counter::{Context, Counter, OnLoss, plus_bit};
+use super::counter::{Context, Counter, plus_bit};
 use super::deadline::Deadline;
 use super::order::{Order, Sizes};
 use crate::readout::Reason;
@@ -100,13 +100,12 @@ impl Fixed {
 
         let pops_nothing = if self.empty_pop_decides { b.and_not(wanted, self.order.found) } else { b.bit(false) };
         let spoils = b.or(self.order.overflows, pops_nothing);
-        let is_spoiled = context.has_happened(b, "is_spoiled", spoils, OnLoss::Set);
+        let is_spoiled = context.has_happened(b, "is_spoiled", spoils);
         self.faults.push((Spoils::Everything, b.or(self.order.overflows, is_spoiled)));
-        let was_too_old = context.has_happened(b, "was_too_old", self.ages.too_old, OnLoss::Kept);
+        let was_too_old = context.has_happened(b, "was_too_old", self.ages.too_old);
         self.faults.push((Spoils::Ages, b.or(self.ages.too_old, was_too_old)));
         for deadline in self.deadlines.iter().filter(|deadline| deadline.decides()) {
-            let has_passed =
-                context.has_happened(b, &format!("age{}_has_passed", deadline.age), deadline.falls_due, OnLoss::Kept);
+            let has_passed = context.has_happened(b, &format!("age{}_has_passed", deadline.age), deadline.falls_due);
             self.faults.push((Spoils::Deadline(deadline.age), has_passed));
         }
     }

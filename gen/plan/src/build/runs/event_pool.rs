@@ -39,7 +39,10 @@ pub fn event_pool(lowering: &mut Lowering, job: &Job, plan: &PoolPlan, found: &m
         };
         fields.iter().map(read).collect()
     });
-    let mut slots = Slots { present: vec![lowering.b.bit(true); axes.len()], axes, frame };
+    // A loss puts this back to 0, so that a window starts empty.
+    let b = &mut lowering.b;
+    let is_current = if oldest.is_some() { sticky(b, "is_current", cut.step).1 } else { b.bit(true) };
+    let mut slots = Slots { present: vec![is_current; axes.len()], axes, frame };
     let culprits = slots.compare(lowering, job, plan, cut.step, found);
 
     let useful = lowering.current(plan.useful);
@@ -62,7 +65,8 @@ pub fn event_pool(lowering: &mut Lowering, job: &Job, plan: &PoolPlan, found: &m
     if let Some(oldest) = oldest {
         let slot = b.slot(axis);
         let is_oldest = b.equal(slot, oldest);
-        replaced = b.and(cut.step, is_oldest);
+        let leaves = b.implies(is_current, is_oldest);
+        replaced = b.and(cut.step, leaves);
     }
     let dropped = b.or(replaced, cut.reset);
     let keep = b.not(dropped);

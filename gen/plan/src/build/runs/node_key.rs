@@ -7,6 +7,7 @@ use twinwatch_circuit::{Builder, GROWING, Node, RegisterId, bits_for};
 
 use super::cut::Cut;
 use crate::build::entry::Entry;
+use crate::build::hash::xorshift;
 use crate::build::lowering::Lowering;
 use crate::limits::is_direct;
 use crate::options::Target;
@@ -103,14 +104,6 @@ fn path(lowering: &mut Lowering, cut: &Cut, plan: &TreePlan, at_levels: &[Node],
     let path = path.expect("a tree has a level");
     lowering.b.drive(register, cut.step, path);
     lowering.b.name(path, "path_next")
-}
-
-/// A permutation of the words but 0, with one cycle.
-fn xorshift(b: &mut Builder, word: Node, [up, down, last]: [u32; 3]) -> Node {
-    [(true, up), (false, down), (true, last)].into_iter().fold(word, |word, (is_left, count)| {
-        let shifted = if is_left { b.shift_left_by(word, count) } else { b.shift_right_by(word, count) };
-        b.xor(word, shifted)
-    })
 }
 
 /// A hash of the run's inputs so far. For given inputs, an event's step is a permutation of it.

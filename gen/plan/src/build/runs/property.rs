@@ -1,6 +1,6 @@
 //! What a property over runs finds.
 
-use twinwatch_circuit::{Builder, Node, OutputId, SectionId};
+use twinwatch_circuit::{Builder, Node, OutputId, RegisterId, SectionId};
 use twinwatch_lang::{Definition, Op, Quantifier, QueueRead, SignalId, Spec, TermId};
 
 use super::cut::Cut;
@@ -19,7 +19,7 @@ use crate::options::Target;
 use crate::owed::Debts;
 use crate::readout::{Reading, Reason};
 use crate::statistics::Statistics;
-use crate::store_plan::{RunsPlan, Search, StorePlan, Trigger, TriggerMonitor};
+use crate::store_plan::{Recovery, Resumes, RunsPlan, Search, StorePlan, Trigger, TriggerMonitor};
 
 pub fn over_runs(
     lowering: &mut Lowering,
@@ -27,6 +27,7 @@ pub fn over_runs(
     plan: &RunsPlan,
     cut: Cut,
     trigger: Option<&Trigger>,
+    recovery: Option<&Recovery>,
 ) -> Findings {
     let ends = lowering.b.certain(cut.last);
     lowering.define(stores.end_of_run, ends);
@@ -43,7 +44,11 @@ pub fn over_runs(
     let mut witness = vec![cut.started, events.as_ref().map_or(lowering.now, |events| events.latest)];
     witness.extend(shown.iter().map(|&signal| lowering.packed_signal(signal)));
     let job = Job { search: &plan.search, cut: events.as_ref().map_or(cut, |events| events.cut), witness };
+    let first_register = lowering.b.registers.len();
     let (found, ledger) = search(lowering, &job, lowering.target.is_host() && is_universal && !is_single_event);
+    if recovery.is_some_and(|recovery| recovery.resumes == Resumes::Afresh) {
+        restart_on_loss(&mut lowering.b, first_register);
+    }
 
     let mut findings = Findings::none(&mut lowering.b);
     let is_bad = lowering.b.some(found.hits.iter().map(|hit| hit.is_bad));
@@ -58,7 +63,7 @@ pub fn over_runs(
     let runs_stand_alone = is_single_event && plan.search.window.is_none() && events.is_none();
     if runs_stand_alone { &mut findings.gaps } else { &mut findings.stops }.push((Reason::UnknownValue, cut.unsure));
     findings.stops.extend([(Reason::UnknownValue, cut.unsure_of_reset), (Reason::Overlap, cut.overlap)]);
-    findings.survives_loss = plan.survives_loss;
+    findings.survives_loss = recovery.is_some();
 
     findings.coverage = cut.coverage.map(|runs| HostFindings {
         ends: lowering.b.bit(false),
@@ -77,6 +82,16 @@ pub fn over_runs(
         }),
     });
     findings
+}
+
+/// Gives the property's plain registers from the `first` on their start values when events were missed.
+fn restart_on_loss(b: &mut Builder, first: usize) {
+    for id in (first..b.registers.len()).map(RegisterId) {
+        if b[id].section == b.current_section() && b[id].axes.is_empty() {
+            let start = b.word(b[id].width, b[id].start.clone());
+            b.on_loss(id, start);
+        }
+    }
 }
 
 /// What each duration or age that the formula compares has been, under each key.

@@ -68,7 +68,7 @@ impl Keys<'_> {
         b.clear_table(table.id, cut.reset, false);
         let mixed = table.mix(b, name, key);
         let look = b.or(check.stores, check.compares);
-        let port = table.look_up_mixed(b, name, look, mixed);
+        let port = table.look_up_mixed(b, name, look, mixed, mixed);
         let entry = Entry::inserting(b, table, port, check.stores);
 
         let old_key = ring.delayed(b, &format!("{name}_ring"), mixed);
@@ -79,7 +79,7 @@ impl Keys<'_> {
         };
         let expires = b.all([cut.step, ring.is_filled, was_stored]);
         b.name(expires, &format!("{name}_expires"));
-        let oldest = table.look_up_mixed(b, &format!("{name}_oldest"), expires, old_key);
+        let oldest = table.look_up_mixed(b, &format!("{name}_oldest"), expires, old_key, old_key);
         let places = table.column(b, &format!("{name}_place"), b.width(ring.cursor));
         let is_placed = b.and_not(check.stores, entry.refused);
         b.write_at(places, is_placed, port.slot, ring.cursor);

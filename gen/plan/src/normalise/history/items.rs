@@ -74,6 +74,9 @@ impl Items<'_> {
             {
                 self.rewrite(&signal.name, self.all, [term]);
             }
+            if let Definition::Reg { settles, .. } = &mut signal.definition {
+                self.rewrite(&signal.name, self.all, settles);
+            }
             self.spec().signals[index] = signal;
         }
     }

@@ -73,14 +73,14 @@ impl<'a> Stores<'a> {
             let zero = self.spec.terms.int(0);
             let name = format!("{}_earlier", self.owner.name);
             let register = |spec: &mut Spec, range| {
-                add_signal(spec, name.clone(), range, Definition::Reg { start: 0.into(), next: zero }).1
+                add_signal(spec, name.clone(), range, Definition::Reg { start: 0.into(), next: zero, settles: None }).1
             };
             let unfolded = unfolded(self.spec, term, &operands, register)?;
             for (held, stepped) in unfolded.state {
                 let kept = self.spec.terms.make(Op::If, &[step, stepped, held]);
                 let next = self.spec.terms.make(Op::If, &[reset, zero, kept]);
                 let Op::Signal(signal) = self.spec.terms[held].op else { unreachable!("it is a register") };
-                self.spec.signals[signal.0].definition = Definition::Reg { start: 0.into(), next };
+                self.spec.signals[signal.0].definition = Definition::Reg { start: 0.into(), next, settles: None };
             }
             unfolded.now
         } else if operands == args {
