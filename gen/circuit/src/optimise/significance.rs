@@ -1,8 +1,9 @@
 //! How many low bits of each value can ever be set. An age is a `u32`, but a device counts it in far fewer.
 
 use crate::circuit::{Circuit, Operation};
-use crate::id::Node;
+use crate::id::{Node, RegisterId};
 use crate::op::Op;
+use crate::store::register::Register;
 
 /// State that is still widening after this many rounds is a counter, and keeps all its bits.
 const PATIENCE: u32 = 4;
@@ -14,11 +15,22 @@ pub struct Significance {
     pub memories: Vec<u32>,
 }
 
+/// Whether a register plainly counts at every event. Were it widened bit by bit, its copies would seem to be counters too.
+fn always_counts(circuit: &Circuit, id: RegisterId) -> bool {
+    let Register { enable, next, .. } = circuit[id];
+    let is_own = |node: &Node| circuit[*node].op == Op::Register(id, Vec::new());
+    let adds = |node: &Node| circuit[*node].op == Op::Add && circuit[*node].args.iter().any(is_own);
+    let saturates = circuit[next].op == Op::Mux && circuit[next].args.iter().any(adds);
+    circuit.constant(enable).is_some_and(|enable| enable.bit(0)) && (adds(&next) || saturates)
+}
+
 impl Significance {
     pub fn of(circuit: &Circuit) -> Significance {
+        let at_first =
+            |id| if always_counts(circuit, id) { circuit[id].width } else { circuit[id].start.bits() as u32 };
         let mut bits = Significance {
             nodes: vec![0; circuit.nodes.len()],
-            registers: circuit.registers.iter().map(|register| register.start.bits() as u32).collect(),
+            registers: (0..circuit.registers.len()).map(RegisterId).map(at_first).collect(),
             memories: vec![0; circuit.memories.len()],
         };
         let mut widenings = vec![0; circuit.registers.len() + circuit.memories.len()];
