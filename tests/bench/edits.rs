@@ -102,15 +102,21 @@ fn bench(verilog: &str) -> String {
     parts.iter().fold(include_str!("edits.v").to_owned(), |text, (mark, part)| text.replace(mark, part))
 }
 
-/// Whether the simulation shows a difference, unless the edited file is no Verilog.
-fn differs(folder: &Path, edited: &str) -> Option<bool> {
-    let renamed = Regex::new(r"(?m)^(module | +)s(?=(_\w+)? +(#?\(|u_))").unwrap().replace_all(edited, "${1}edited_s");
-    std::fs::write(folder.join("renamed.v"), renamed.as_ref()).unwrap();
-    let built =
-        output(Command::new("iverilog").args(["-o", "bench", "bench.v", "s.v", "renamed.v"]).current_dir(folder));
-    // An edit can make a loop of logic that never settles.
-    let run = || output(Command::new("timeout").args(["60", "vvp", "-n", "bench"]).current_dir(folder));
-    built.status.success().then(|| !String::from_utf8_lossy(&run().stdout).contains("alike"))
+/// Compiles the test bench for an edited file. Returns the program without its addresses, unless the file is no Verilog.
+fn compile(folder: &Path, edited: &str) -> Option<String> {
+    let top = Regex::new(r"(?m)^(module | +)s(?=(_\w+)? +(#?\(|u_))").unwrap();
+    std::fs::write(folder.join("renamed.v"), top.replace_all(edited, "${1}edited_s").as_ref()).unwrap();
+    let arguments = ["-o", "bench", "bench.v", "s.v", "renamed.v"];
+    output(Command::new("iverilog").args(arguments).current_dir(folder)).status.success().then(|| {
+        let program = std::fs::read_to_string(folder.join("bench")).unwrap();
+        Regex::new("0x[0-9a-f]+").unwrap().replace_all(&program, "").into_owned()
+    })
+}
+
+/// Whether the compiled test bench shows a difference. An edit can also make a loop of logic that never settles.
+fn differs(folder: &Path) -> bool {
+    let simulated = output(Command::new("timeout").args(["60", "vvp", "-n", "bench"]).current_dir(folder));
+    !String::from_utf8_lossy(&simulated.stdout).contains("alike")
 }
 
 #[derive(Clone, Copy, Default)]
@@ -187,7 +193,8 @@ pub fn measure(folder: &Path) {
         printed(twinwatch(folder).args(["gen", "s.tw", "--target", "verilog", "--out", "."]).args(options));
         let verilog = std::fs::read_to_string(folder.join("s.v")).unwrap();
         std::fs::write(folder.join("bench.v"), bench(&verilog)).unwrap();
-        assert_eq!(differs(folder, &verilog), Some(false), "{name} differs from itself");
+        let unedited = compile(folder, &verilog).unwrap();
+        assert!(!differs(folder), "{name} differs from itself");
 
         let mut tally = Tally::default();
         let mut random = fastrand::Rng::with_seed(name.bytes().map(u64::from).sum());
@@ -195,7 +202,8 @@ pub fn measure(folder: &Path) {
             random.shuffle(&mut edits);
             let legal = edits.iter().filter_map(|edit| {
                 let edited = format!("{}{}{}", &verilog[..edit.place.start], edit.text, &verilog[edit.place.end..]);
-                differs(folder, &edited).map(|is_seen| (edit, edited, is_seen))
+                // An edit to what the parameters leave out is none.
+                compile(folder, &edited).filter(|program| *program != unedited).map(|_| (edit, edited, differs(folder)))
             });
             for (edit, edited, is_seen) in legal.take(EDITS as usize) {
                 std::fs::write(folder.join("edited.v"), &edited).unwrap();

@@ -19,7 +19,11 @@ DECLARED
     for (clock = 0; clock < 64; clock = clock + 1) words[clock] = $random;
     for (clock = 0; clock < 3000 && !differs; clock = clock + 1) begin
       rst = left == 0;
-      if (rst) {left, biases, spread} = {32'd12 + ($random & 63), $random, $random, $random, 6'd63 >> ($random & 7)};
+      if (rst) begin
+        left   = 12 + ($random & 63);
+        biases = {$random, $random, $random};
+        spread = 63 >> ($random & 7);
+      end
       left = left - 1;
 DRAWN
       clk = 0;

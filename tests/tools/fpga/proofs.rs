@@ -147,4 +147,7 @@ fn only_a_proof_exits_with_0() {
     scratch.run("gen s.tw --target verilog --out .").exits(0);
     scratch.put("falling.v", scratch.read("s.v").replacen("posedge", "negedge", 1));
     scratch.run("prove s.tw --verilog falling.v").exits(2).says("rising edge");
+    prove_edited(&scratch, ("  assign violated", "  assign violated = en; assign violated"), "")
+        .exits(2)
+        .says("driver");
 }

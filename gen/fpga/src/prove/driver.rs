@@ -6,11 +6,11 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 use twinwatch_circuit::{Circuit, Flag, Needed, Role, Split};
 use twinwatch_emit::{File, signature};
-use twinwatch_hdl::{Module, PREFIX};
+use twinwatch_hdl::PREFIX;
 use twinwatch_verilog::{Holder, Port, Verilog, generate_plain};
 
 use super::checker::{self, Counterexample, Finding};
-use super::library::is_unchanged;
+use super::library::alteration;
 use super::result::{Conclusion, Proof};
 use super::task::{SHIPPED, Task};
 use super::{contract, flat, sby, step};
@@ -68,9 +68,8 @@ impl Claim<'_> {
         let step = step.ok_or("a store is used in a way that no contract covers")?;
         let mut tasks = vec![step.task];
         for store in &step.stores {
-            let has_ram = store.module.with_dependencies().contains(&Module::Ram);
-            if has_ram && !is_unchanged(self.shipped, Module::Ram, &store.prefix) {
-                return Err(format!("{}{} is not the module that `gen` writes", store.prefix, Module::Ram.name()));
+            if let Some(why) = alteration(self.shipped, store.module, &store.prefix) {
+                return Err(why);
             }
             tasks.push(contract::task(store).ok_or_else(|| format!("{} has no contract", store.name()))?);
         }

@@ -15,11 +15,17 @@ fn code(text: &str) -> String {
     (kept + rest).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Whether the file has this module as the library has it, and no directive that could make it mean something else.
-pub fn is_unchanged(shipped: &str, module: Module, prefix: &str) -> bool {
-    let shipped = code(shipped);
-    !shipped.replace("`default_nettype ", "").contains(['`', '\\', '"'])
-        && shipped.contains(&code(&module.text(prefix)))
+/// Why a store of the file cannot be cut out and proved by itself, if it cannot. A stub takes the library's ports and
+/// defaults, and a contract the library's RAM, so the file must have the same.
+pub fn alteration(shipped: &str, module: Module, prefix: &str) -> Option<String> {
+    let bare = code(shipped).replace("`default_nettype ", "").replace("`timescale ", "");
+    if bare.contains(['`', '\\', '"']) || shipped.contains("translate_off") {
+        return Some("the file has a directive, a string or an escaped name, which `gen` does not write".to_owned());
+    }
+    let ram = module.with_dependencies().contains(&Module::Ram).then(|| (Module::Ram, code(&Module::Ram.text(prefix))));
+    let mut needed = [(module, header(module, prefix))].into_iter().chain(ram);
+    let (altered, _) = needed.find(|(_, text)| !bare.contains(text.trim_end()))?;
+    Some(format!("{prefix}{} is not the module that `gen` writes", altered.name()))
 }
 
 /// A module's text up to the end of its ports.
@@ -57,20 +63,21 @@ pub fn with_body(module: Module, prefix: &str, body: &str) -> String {
 mod tests {
     use twinwatch_hdl::Module;
 
-    use super::{is_unchanged, parameters};
+    use super::{alteration, parameters};
 
     #[test]
-    fn a_module_is_unchanged_only_if_its_code_is_there() {
-        let text = Module::Ram.text("m_");
-        assert!(is_unchanged(
-            &format!("`default_nettype none\n{}", text.replace("block RAM", "memory")),
-            Module::Ram,
-            "m_"
-        ));
-        for changed in
-            [text.replace("write[lane]", "1'b1"), format!("/* {text} */"), format!("`ifdef NEVER\n{text}`endif")]
-        {
-            assert!(!is_unchanged(&changed, Module::Ram, "m_"), "{changed}");
+    fn a_store_must_have_the_ram_and_the_header_of_the_library() {
+        let text = Module::Ram.text("m_") + &Module::Memory.text("m_");
+        let is_altered = |text: &str| alteration(text, Module::Memory, "m_").is_some();
+        assert!(!is_altered(&format!("`default_nettype none\n{}", text.replace("block RAM", "memory"))));
+        assert!(!is_altered(&text.replace("collided_q ?", "1'b0 ?")));
+        for changed in [
+            text.replace("write[lane]", "1'b1"),
+            text.replace("WIDTH = 8,\n", "WIDTH = 9,\n"),
+            format!("/* {text} */"),
+            format!("`ifdef NEVER\n{text}`endif"),
+        ] {
+            assert!(is_altered(&changed), "{changed}");
         }
     }
 

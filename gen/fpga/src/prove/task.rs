@@ -3,6 +3,8 @@
 /// The file with the monitor's text.
 pub const SHIPPED: &str = "monitor.v";
 
+/// Yosys would join the drivers of a net that has two, and so leave out every clock in which they differ.
+const ONE_DRIVER: [&str; 2] = ["logger -werror Driver-driver", "logger -werror multiple.conflicting.drivers"];
 /// A model checker has one clock for everything, so it would not see a flip-flop on another.
 const ONE_CLOCK: [&str; 3] = [
     "select -assert-none t:$dff r:CLK_POLARITY<1 %i",
@@ -35,6 +37,9 @@ impl Task {
             format!("hierarchy -check -top {}", self.top),
         ];
         let flatten = ["proc", "memory_collect", "memory_map", "setattr -unset init A:top %n", "flatten", "opt_clean"];
-        reads.into_iter().chain(flatten.into_iter().chain(ONE_CLOCK).map(str::to_owned)).collect()
+        reads
+            .into_iter()
+            .chain(ONE_DRIVER.into_iter().chain(flatten).chain(["check"]).chain(ONE_CLOCK).map(str::to_owned))
+            .collect()
     }
 }
