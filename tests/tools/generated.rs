@@ -6,8 +6,8 @@ use crate::batch::{Subject, assert_agree, assert_all_clean};
 use crate::support::random::{self, Draw, Family};
 use crate::support::seeds;
 
-/// One monitor with many random properties.
-fn random_monitor(family: Family, properties: usize, seed: u64) -> Subject {
+/// A spec with some random properties that a device can monitor.
+pub fn random_spec(family: Family, properties: usize, seed: u64) -> String {
     let mut draw = Draw::new(seed + 1000);
     let prelude = random::spec(&mut draw, family, 0);
     let is_accepted = |property: &String| {
@@ -16,7 +16,11 @@ fn random_monitor(family: Family, properties: usize, seed: u64) -> Subject {
     };
     let candidates = (0..).map(|index| random::property(&mut draw, family, index));
     let properties: String = candidates.filter(is_accepted).take(properties).collect();
-    let subject = Subject::new(&format!("{family:?}_{seed}").to_lowercase(), &(prelude + &properties));
+    prelude + &properties
+}
+
+fn random_monitor(family: Family, properties: usize, seed: u64) -> Subject {
+    let subject = Subject::new(&format!("{family:?}_{seed}").to_lowercase(), &random_spec(family, properties, seed));
     if family == Family::Lanes { subject.distributed() } else { subject }.with_stimulus(1500)
 }
 

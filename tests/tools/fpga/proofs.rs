@@ -3,7 +3,9 @@
 use serde_json::Value;
 
 use super::programs::{HASHED, run};
-use crate::support::{Outcome, Scratch, root};
+use crate::generated::random_spec;
+use crate::support::random::Family;
+use crate::support::{Outcome, Scratch, root, seeds};
 
 const SMALL_DIRECT: &str = "input key: u3; input val: u2; runs calls = each;
     property same: forall a, b in calls: a.key == b.key -> a.val == b.val;";
@@ -84,6 +86,18 @@ fn direct_tables_that_remove_are_proved() {
 }
 
 #[test]
+fn a_plain_store_is_proved_while_it_is_small_and_else_named_as_trusted() {
+    let chase = |capacity: u32| {
+        format!(
+            "input go: bool; input x: u13; reg at: u13 next if go then link else x;
+            reg link: u13 by at when go with capacity {capacity} next x; property p: always link != 9;"
+        )
+    };
+    proved_and_edited(&chase(4), BY_PARTS, &["tw_plain_hashed"], &[("if (clear) used_q", "if (1'b0) used_q")]);
+    generated(&chase(256), "").run(&format!("prove s.tw {BY_PARTS}")).exits(0).says("circuit, tw_plain_hashed, ");
+}
+
+#[test]
 fn a_hashed_table_is_proved_and_one_that_never_says_full_is_not() {
     proved_and_edited(&spec("hashed"), BY_PARTS, &["tw_hashed"], &[("crowded && !found[port]", "1'b0")]);
 }
@@ -118,6 +132,32 @@ fn each_operator_is_proved_against_its_definition() {
         property sums: always (a + b - (a >> n) < (a ^ b) + (a & b) || (a | b) == 12345678901);
         property products: always (c * d < c + popcount(a) || n * n / 3 + a[11:0] % 7 != table(n));";
     proved_and_edited(spec, BY_PARTS, &[], &[(" >> ", " << "), (" * ", " + "), (" % ", " / ")]);
+}
+
+#[test]
+fn random_monitors_are_proved() {
+    use Family::*;
+    let families = [
+        Arithmetic,
+        Pairs,
+        Runs,
+        Stream,
+        Lanes,
+        DataPast,
+        Durations,
+        Data,
+        Nested,
+        Automata,
+        Model,
+        Queues,
+        KeyedRegisters,
+    ];
+    for (seed, family) in seeds(1).flat_map(|seed| families.map(|family| (seed, family))) {
+        let spec = random_spec(family, 1, seed);
+        println!("{family:?} {seed}\n{spec}");
+        let options = if family == Lanes { "--distributed" } else { "" };
+        Scratch::new().with("s.tw", spec).run(&format!("prove s.tw --proof-seconds 600 {BY_PARTS} {options}")).exits(0);
+    }
 }
 
 #[test]

@@ -136,10 +136,12 @@ impl Contract<'_> {
 /// The proof of a store's contract, if it has one.
 pub fn task(store: &Store) -> Option<Task> {
     use Module::*;
-    let has_contract = matches!(
-        store.module,
-        Memory | BypassedMemory | Column | Direct | BypassedDirect | Occupancy | Hashed | Counter
-    ) || matches!(store.module, PlainMemory | PlainDirect | PlainHashed);
+    let is_plain = store.plain_bits().is_some();
+    let has_contract = is_plain
+        || matches!(
+            store.module,
+            Memory | BypassedMemory | Column | Direct | BypassedDirect | Occupancy | Hashed | Counter
+        );
     let contract = Contract { store };
     has_contract.then(|| Task {
         label: store.module.name(),
@@ -147,6 +149,6 @@ pub fn task(store: &Store) -> Option<Task> {
         harness: format!("{}{contract}\n", with_body(Ram, &store.prefix, ONE_CELL)),
         checks: ["answers", "holds"].map(|check| format!("what {} {check}", store.name())).into(),
         clocks: contract.induction_depth() as u32 + 1,
-        is_miter: false,
+        is_miter: is_plain,
     })
 }

@@ -10,10 +10,13 @@ use twinwatch_hdl::PREFIX;
 use twinwatch_verilog::{Holder, Port, Verilog, generate_plain};
 
 use super::checker::{self, Counterexample, Finding};
-use super::library::alteration;
+use super::library::{alteration, has};
 use super::result::{Conclusion, Proof};
 use super::task::{SHIPPED, Task};
 use super::{contract, flat, sby, step};
+
+/// A plain store is little more than the definition of its kind. Past this many bits, it is taken for that.
+const MOST_PLAIN_BITS: u64 = 1024;
 
 /// How hard to try.
 #[derive(Clone, Copy, Debug)]
@@ -56,30 +59,41 @@ enum Parts {
     Open(String),
 }
 
+/// The parts of a proof.
+struct Outline {
+    tasks: Vec<Task>,
+    /// The stores that are trusted, since the file has them as the library does.
+    definitions: Vec<&'static str>,
+}
+
 impl Claim<'_> {
     fn compared(&self, scope: Scope) -> &[Port] {
         if scope == Scope::Flags { &self.monitor.outputs[..Flag::ALL.len()] } else { &self.monitor.outputs }
     }
 
     /// The parts of its proof, or why it has none.
-    fn tasks(&self, scope: Scope) -> Result<Vec<Task>, String> {
+    fn outline(&self, scope: Scope) -> Result<Outline, String> {
         let is_needed = |holder: &Holder| holder.is_for_flags || scope == Scope::Everything;
         let step = step::step(self.circuit, self.split, self.monitor, is_needed, self.compared(scope));
         let step = step.ok_or("a store is used in a way that no contract covers")?;
-        let mut tasks = vec![step.task];
+        let mut outline = Outline { tasks: vec![step.task], definitions: Vec::new() };
         for store in &step.stores {
             if let Some(why) = alteration(self.shipped, store.module, &store.prefix) {
                 return Err(why);
             }
-            tasks.push(contract::task(store).ok_or_else(|| format!("{} has no contract", store.name()))?);
+            if store.plain_bits() > Some(MOST_PLAIN_BITS) && has(self.shipped, store.module, &store.prefix) {
+                outline.definitions.push(store.module.name());
+            } else {
+                outline.tasks.push(contract::task(store).ok_or_else(|| format!("{} has no contract", store.name()))?);
+            }
         }
-        Ok(tasks)
+        Ok(outline)
     }
 
     /// Its proof as a SymbiYosys project.
     pub fn project(&self, scope: Scope) -> Result<Vec<File>> {
-        let tasks = self.tasks(scope).map_err(|why| anyhow!("there is no proof to write: {why}"))?;
-        Ok(sby::project(&self.monitor.name, self.shipped, &tasks))
+        let outline = self.outline(scope).map_err(|why| anyhow!("there is no proof to write: {why}"))?;
+        Ok(sby::project(&self.monitor.name, self.shipped, &outline.tasks, &outline.definitions))
     }
 }
 
@@ -88,6 +102,7 @@ struct Prover<'a> {
     claim: Claim<'a>,
     effort: Effort,
     proved: Vec<Task>,
+    definitions: BTreeSet<&'static str>,
     counterexample: Option<Counterexample>,
 }
 
@@ -96,8 +111,8 @@ impl Prover<'_> {
         if self.effort.proof_seconds == 0 {
             return Ok(Parts::Open("--proof-seconds is 0".to_owned()));
         }
-        let tasks = match claim.tasks(scope) {
-            Ok(tasks) => tasks,
+        let Outline { tasks, definitions } = match claim.outline(scope) {
+            Ok(outline) => outline,
             Err(why) => return Ok(Parts::Open(why)),
         };
         std::fs::write(self.folder.join(SHIPPED), claim.shipped)?;
@@ -115,6 +130,7 @@ impl Prover<'_> {
                 }
             }
         }
+        self.definitions.extend(definitions);
         Ok(Parts::Proved)
     }
 
@@ -168,7 +184,14 @@ impl Prover<'_> {
 /// Proves a claim, or finds where it fails.
 pub fn prove(claim: Claim, scope: Scope, effort: Effort) -> Result<Proof> {
     let scratch = twinwatch_tools::scratch()?;
-    let mut prover = Prover { folder: scratch.path(), claim, effort, proved: Vec::new(), counterexample: None };
+    let mut prover = Prover {
+        folder: scratch.path(),
+        claim,
+        effort,
+        proved: Vec::new(),
+        definitions: BTreeSet::new(),
+        counterexample: None,
+    };
 
     let whole = prover.by_parts(claim, scope)?;
     let (flags, witness) = match (scope, whole) {
@@ -193,6 +216,7 @@ pub fn prove(claim: Claim, scope: Scope, effort: Effort) -> Result<Proof> {
         flags,
         witness,
         contracts: modules.into_iter().map(|module| format!("{PREFIX}{module}")).collect(),
+        definitions: prover.definitions.iter().map(|module| format!("{PREFIX}{module}")).collect(),
         waveform: prover.counterexample.as_ref().map(waveform),
         differing: prover.counterexample.map_or(Vec::new(), |counterexample| counterexample.differing),
     })

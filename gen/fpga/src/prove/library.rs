@@ -22,10 +22,15 @@ pub fn alteration(shipped: &str, module: Module, prefix: &str) -> Option<String>
     if bare.contains(['`', '\\', '"']) || shipped.contains("translate_off") {
         return Some("the file has a directive, a string or an escaped name, which `gen` does not write".to_owned());
     }
-    let ram = module.with_dependencies().contains(&Module::Ram).then(|| (Module::Ram, code(&Module::Ram.text(prefix))));
-    let mut needed = [(module, header(module, prefix))].into_iter().chain(ram);
-    let (altered, _) = needed.find(|(_, text)| !bare.contains(text.trim_end()))?;
+    let lacks_ram = module.with_dependencies().contains(&Module::Ram) && !has(shipped, Module::Ram, prefix);
+    let altered =
+        if bare.contains(header(module, prefix).trim_end()) { lacks_ram.then_some(Module::Ram)? } else { module };
     Some(format!("{prefix}{} is not the module that `gen` writes", altered.name()))
+}
+
+/// Whether the file has a module's code as the library has it.
+pub fn has(shipped: &str, module: Module, prefix: &str) -> bool {
+    code(shipped).contains(&code(&module.text(prefix)))
 }
 
 /// A module's text up to the end of its ports.

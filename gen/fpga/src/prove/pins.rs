@@ -215,7 +215,6 @@ impl Pins<'_, '_> {
             _ => None,
         };
         let (reader, writer) = (slot_of(address)?, slot_of(circuit[id].write.address)?);
-        let table = &circuit[writer.table];
         let key_bits = self.store.get("KEY_BITS");
         let key = |lookup: Lookup| {
             let parts = [lookup.buckets?[0], lookup.key];
@@ -229,12 +228,8 @@ impl Pins<'_, '_> {
         self.bench.expect(&self.at("hint", self.width(address), -2)?, hinted, &asks);
         self.operand("write_slot", 1, circuit[id].write.address, writes)?;
 
-        // Forwarding by key is forwarding by slot only if each key's value comes with it.
-        table.insert.is_none_or(|insert| insert.lookup == writer.node).then_some(())?;
-        let comes = format!("{} && !{}", self.changes(table.insert), meaning.answer(writer.node, "found"));
-        let write = self.at("write", 1, 0)?;
-        self.bench.expect(&write, "1'b1".to_owned(), &comes);
-        self.bench.expect(&write, "1'b0".to_owned(), &format!("!({})", self.asks(writer)));
+        // It forwards by key, so a write must be at the slot of a key that the table was asked for.
+        self.bench.expect(&self.at("write", 1, 0)?, "1'b0".to_owned(), &format!("!({})", self.asks(writer)));
         Some(-1)
     }
 }

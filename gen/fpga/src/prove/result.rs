@@ -47,6 +47,9 @@ pub struct Proof {
     pub witness: Option<Conclusion>,
     /// The stores whose contracts were proved, by their modules.
     pub contracts: Vec<String>,
+    /// The stores that are too large for that and too plain to need it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub definitions: Vec<String>,
     /// What differs.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub differing: Vec<String>,
@@ -93,7 +96,11 @@ impl Display for Proof {
             if !self.contracts.is_empty() {
                 writeln!(f, "  stores   each proved at its size: {}", self.contracts.join(", "))?;
             }
-            writeln!(f, "  trusted  the way from the spec to the circuit, the chip's RAMs, Yosys and ABC")?;
+            let definitions: String = self.definitions.iter().map(|module| format!("{module}, ")).collect();
+            writeln!(
+                f,
+                "  trusted  the way from the spec to the circuit, {definitions}the chip's RAMs, Yosys and ABC"
+            )?;
         }
         Ok(())
     }

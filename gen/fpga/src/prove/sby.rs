@@ -11,12 +11,14 @@ struct Project<'a> {
     monitor: &'a str,
     /// Each with its name.
     tasks: Vec<(String, &'a Task)>,
+    /// The stores that have no task.
+    definitions: &'a [&'a str],
 }
 
 /// The files of the project.
-pub fn project(monitor: &str, shipped: &str, tasks: &[Task]) -> Vec<File> {
+pub fn project(monitor: &str, shipped: &str, tasks: &[Task], definitions: &[&str]) -> Vec<File> {
     let named = tasks.iter().enumerate().map(|(index, task)| (format!("part{index}_{}", task.label), task));
-    let project = Project { monitor, tasks: named.collect() };
+    let project = Project { monitor, tasks: named.collect(), definitions };
     let harnesses = project.tasks.iter().map(|(name, task)| File {
         path: format!("{name}.v").into(),
         text: format!("// {}\n\n{}", signature(), task.harness),

@@ -76,6 +76,16 @@ impl Store {
         identity(self.module, &self.prefix)
     }
 
+    /// The bits that it holds, if it is plain: a store that answers at once from flip-flops, all of which a proof keeps.
+    pub fn plain_bits(&self) -> Option<u64> {
+        match self.module {
+            Module::PlainMemory => Some(self.get("DEPTH") * self.get("WIDTH")),
+            Module::PlainDirect => Some(1 << self.get("KEY_BITS")),
+            Module::PlainHashed => Some((8 << self.get("BUCKET_BITS")) * self.get("TAG_BITS")),
+            _ => None,
+        }
+    }
+
     /// Whether it tells, two clocks before it decides, where a key was before the last three events.
     pub fn gives_hints(&self) -> bool {
         self.module == Module::Hashed && self.get("LEAD") == 5
