@@ -114,6 +114,12 @@ fn a_column_is_proved_with_the_hints_of_its_table() {
 }
 
 #[test]
+fn a_window_is_proved_and_one_that_keeps_a_key_too_long_is_not() {
+    let edit = ("leaving_bank == BANK && leaving_way == WAY", "1'b0");
+    proved_and_edited(&spec("window"), BY_PARTS, &["tw_window"], &[edit]);
+}
+
+#[test]
 fn a_pool_is_proved_with_its_allocator() {
     let edits = [("live_d = live & keep;", "live_d = live;"), ("requests[request] && &live_d", "1'b0")];
     proved_and_edited(&spec("pool"), BY_PARTS, &[], &edits);

@@ -4,6 +4,7 @@
 //! for every other, so a proof costs no more for a deep store than for a shallow one.
 
 use askama::Template;
+use twinwatch_circuit::{WAYS, WINDOW_WAYS};
 use twinwatch_hdl::Module;
 use twinwatch_verilog::direct_row_bits;
 
@@ -74,6 +75,7 @@ impl Contract<'_> {
         match self.store.module {
             Module::Occupancy | Module::Hashed => self.store.get("LEAD") + 5,
             Module::Column => 7,
+            Module::Window => 10,
             Module::PlainMemory | Module::PlainDirect | Module::PlainHashed => 1,
             _ => 3,
         }
@@ -114,21 +116,24 @@ impl Contract<'_> {
         width: u64,
     ) -> OccupancyState<'static> {
         let copies = if self.store.get("REMOVER") == 0 { 1 } else { 2 };
-        OccupancyState { name, path, address, address_bits, width, ports: self.store.get("PORTS"), copies }
+        OccupancyState { name, path, address, address_bits, width, ports: self.store.get("PORTS").max(1), copies }
     }
 
     fn own_occupancy(&self) -> OccupancyState<'static> {
         self.occupancy("stored".to_owned(), "u_store".to_owned(), "followed", self.store.get("ADDRESS_BITS"), 1)
     }
 
+    /// The bits of each way of a bank's followed bucket.
     fn bank_occupancy(&self, bank: &usize) -> OccupancyState<'static> {
-        let path = format!("u_store.g_bank[{bank}].u_occupancy");
+        let (instance, ways) =
+            if self.store.module == Module::Window { ("u_comings", WINDOW_WAYS) } else { ("u_occupancy", WAYS) };
+        let path = format!("u_store.g_bank[{bank}].{instance}");
         self.occupancy(
             format!("stored{bank}"),
             path,
             ["followed0", "followed1"][*bank],
             self.store.get("BUCKET_BITS"),
-            4,
+            ways,
         )
     }
 }
@@ -140,7 +145,7 @@ pub fn task(store: &Store) -> Option<Task> {
     let has_contract = is_plain
         || matches!(
             store.module,
-            Memory | BypassedMemory | Column | Direct | BypassedDirect | Occupancy | Hashed | Counter
+            Memory | BypassedMemory | Column | Direct | BypassedDirect | Occupancy | Hashed | Window | Counter
         );
     let contract = Contract { store };
     has_contract.then(|| Task {

@@ -15,9 +15,6 @@ use super::result::{Conclusion, Proof};
 use super::task::{SHIPPED, Task};
 use super::{contract, flat, sby, step};
 
-/// A plain store is little more than the definition of its kind. Past this many bits, it is taken for that.
-const MOST_PLAIN_BITS: u64 = 1024;
-
 /// How hard to try.
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
@@ -81,7 +78,7 @@ impl Claim<'_> {
             if let Some(why) = alteration(self.shipped, store.module, &store.prefix) {
                 return Err(why);
             }
-            if store.plain_bits() > Some(MOST_PLAIN_BITS) && has(self.shipped, store.module, &store.prefix) {
+            if store.is_definition() && has(self.shipped, store.module, &store.prefix) {
                 outline.definitions.push(store.module.name());
             } else {
                 outline.tasks.push(contract::task(store).ok_or_else(|| format!("{} has no contract", store.name()))?);

@@ -19,8 +19,11 @@ fn code(text: &str) -> String {
 /// defaults, and a contract the library's RAM, so the file must have the same.
 pub fn alteration(shipped: &str, module: Module, prefix: &str) -> Option<String> {
     let bare = code(shipped).replace("`default_nettype ", "").replace("`timescale ", "");
-    if bare.contains(['`', '\\', '"']) || shipped.contains("translate_off") {
-        return Some("the file has a directive, a string or an escaped name, which `gen` does not write".to_owned());
+    // A longer string could hold the text of a module, or the start of a comment.
+    let mut strings = bare.split('"').skip(1).step_by(2);
+    let has_long_string = strings.any(|string| !string.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
+    if bare.contains(['`', '\\']) || has_long_string || shipped.contains("translate_off") {
+        return Some("the file has a directive, a string or an escaped name that `gen` does not write".to_owned());
     }
     let lacks_ram = module.with_dependencies().contains(&Module::Ram) && !has(shipped, Module::Ram, prefix);
     let altered =

@@ -6,9 +6,7 @@
 
 use std::fmt::{Display, Write};
 
-use twinwatch_circuit::{
-    AxisId, Circuit, Lookup, MemoryId, Node, Op, Operation, PoolId, Port, RegisterId, TableKind, bits_for,
-};
+use twinwatch_circuit::{AxisId, Circuit, Lookup, MemoryId, Node, Op, Operation, PoolId, Port, RegisterId, bits_for};
 
 /// The wire that says whether there is an event.
 pub const HAPPENS: &str = "happens";
@@ -88,7 +86,7 @@ impl<'a> Meaning<'a> {
         self.value_in(node, &Vec::new())
     }
 
-    /// What a table says to a lookup, asked or not: `found`, `full`, `place` or `hint`.
+    /// What a table says to a lookup, asked or not: `found`, `full`, `place`, `hint`, or in a window `step`.
     pub fn answer(&self, lookup: Node, answer: &str) -> String {
         format!("{}_{answer}", self.value(lookup))
     }
@@ -205,7 +203,7 @@ impl<'a> Meaning<'a> {
             }
             Op::Read(..) | Op::ReadThrough(_) => return self.declare(&name, width),
             Op::Lookup(_) => {
-                let answers = [("found", 1), ("full", 1), ("place", PLACE_BITS), ("hint", PLACE_BITS)];
+                let answers = [("found", 1), ("full", 1), ("place", PLACE_BITS), ("hint", PLACE_BITS), ("step", width)];
                 return answers.into_iter().for_each(|(answer, width)| self.declare(&self.answer(node, answer), width));
             }
             Op::Allocate(id) => return self.allocate(id),
@@ -236,7 +234,7 @@ impl<'a> Meaning<'a> {
         }
         let lookup = circuit.lookup(asked).expect("only tables and pools answer");
         match port {
-            Port::Slot if circuit[lookup.table].kind == TableKind::Direct => self.value(lookup.key),
+            Port::Slot if circuit[lookup.table].kind.is_window() => self.answer(asked, "step"),
             Port::Slot => self.slot_at(lookup, &self.answer(asked, "place")),
             Port::Found => format!("{} && {}", self.value(lookup.enable), self.answer(asked, "found")),
             Port::Full | Port::Refused => format!("{} && {}", self.value(lookup.enable), self.answer(asked, "full")),
@@ -286,7 +284,7 @@ impl<'a> Meaning<'a> {
         let count = self.circuit.extent(&register.axes);
         let bits = count * u64::from(register.width);
         let is_never_enabled = self.circuit.constant(register.enable).is_some_and(|enable| !enable.bit(0));
-        if is_never_enabled && register.on_allocate.is_empty() {
+        if is_never_enabled && register.on_allocate.is_empty() || self.circuit.is_dormant(id) {
             self.wire(self.before(id), bits, format!("{{{count}{{{}}}}}", self.start(id)));
         } else {
             self.declare(&self.before(id), bits);

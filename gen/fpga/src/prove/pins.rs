@@ -144,6 +144,18 @@ impl Pins<'_, '_> {
                     self.command(port, command)?;
                 }
             }
+            (TableKind::Window { .. }, Module::Window | Module::PlainWindow) if lookups.len() == 1 => {
+                let (tagged, answered) = if store.module == Module::Window { (4, 6) } else { (0, 0) };
+                self.keys("first_bucket", 0, &lookups, |lookup| Some(lookup.buckets?[0]))?;
+                self.keys("second_bucket", 0, &lookups, |lookup| Some(lookup.buckets?[1]))?;
+                self.keys("tag", tagged, &lookups, |lookup| Some(lookup.key))?;
+                self.answers("full", tagged, &lookups, "full", 1)?;
+                self.answers("found", answered, &lookups, "found", 1)?;
+                self.answers("found_at", answered, &lookups, "step", store.get("STEP_BITS"))?;
+                self.warning("step", &insert)?;
+                self.command("insert", insert)?;
+                self.command("step", remove)?;
+            }
             _ => return None,
         }
         let clear = self.at("clear", 1, 0)?;

@@ -1,10 +1,13 @@
 //! A store of the shipped file: a hand-written module, with the parameters that its place in the circuit calls for.
 
-use twinwatch_circuit::{Circuit, Op, TableKind, WhenFull};
+use twinwatch_circuit::{Circuit, Op, WhenFull};
 use twinwatch_hdl::Module;
 use twinwatch_verilog::{Held, Store as Piece};
 
 use super::library::{identity, parameters};
+
+/// A proof of a larger plain store takes minutes.
+const MOST_PLAIN_BITS: u64 = 1024;
 
 /// A module with all of its parameters.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,9 +45,8 @@ fn required(circuit: &Circuit, piece: Piece, held: &Held) -> Vec<(&'static str, 
                 ("REPLACES", (table.when_full == WhenFull::Replace).into()),
             ];
             required.extend(["KEY_BITS", "ADDRESS_BITS", "TAG_BITS"].map(|name| (name, table.key_width.into())));
-            if let TableKind::Hashed { bucket_bits } = table.kind {
-                required.push(("BUCKET_BITS", bucket_bits.into()));
-            }
+            required.extend(table.kind.bucket_bits().map(|bits| ("BUCKET_BITS", bits.into())));
+            required.extend([("LENGTH", table.slots()), ("STEP_BITS", table.slot_width().into())]);
             required
         }
     }
@@ -84,6 +86,11 @@ impl Store {
             Module::PlainHashed => Some((8 << self.get("BUCKET_BITS")) * self.get("TAG_BITS")),
             _ => None,
         }
+    }
+
+    /// Whether it is to be taken for the definition of its kind, which a plain store nearly is, rather than be proved.
+    pub fn is_definition(&self) -> bool {
+        self.module == Module::PlainWindow || self.plain_bits() > Some(MOST_PLAIN_BITS)
     }
 
     /// Whether it tells, two clocks before it decides, where a key was before the last three events.

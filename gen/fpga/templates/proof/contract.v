@@ -10,6 +10,7 @@ module {{ store.prefix }}contract (
 {%- when Module::Occupancy %}{% include "proof/contracts/occupancy.v" %}
 {%- when Module::Hashed %}{% include "proof/contracts/hashed.v" %}
 {%- when Module::PlainHashed %}{% include "proof/contracts/hashed.v" %}
+{%- when Module::Window %}{% include "proof/contracts/window.v" %}
 {%- when Module::Column %}{% include "proof/contracts/column.v" %}
 {%- when Module::PlainMemory %}{% include "proof/contracts/plain_memory.v" %}
 {%- when Module::PlainDirect %}{% include "proof/contracts/plain_direct.v" %}
