@@ -46,6 +46,7 @@ impl Window {
             let gives_steps = circuit.all_nodes().any(reads_slot);
             draft.flow.elements[element.0].block_rams = rams::window(bucket_bits, table.key_width, length, gives_steps);
         }
+        draft.flow.elements[element.0].nodes = circuit.lookups(id).map(|lookup| lookup.node).collect();
         let mut answer = |port: &'static str, role: &str, width: u32, offset: i32, delay: Delay| {
             let (offset, delay) = if is_plain { (0, LATE) } else { (offset, delay) };
             let answer = Output { offset, ..output(element, port, delay) };
