@@ -49,7 +49,7 @@ impl<C: Chip> Captures<C> {
 
 impl<C: Chip> Source for Captures<C> {
     /// Serving USB costs a third as much as a small monitor's event.
-    const BATCH: usize = 4;
+    const BATCH: usize = 16;
 
     #[inline(always)]
     fn take(&mut self) -> Option<Captured> {

@@ -119,7 +119,9 @@ impl Script {
                 self.clock(false, false, &event);
                 self.expected.extend_from_slice(&shown);
             }
-            (0..event.len()).for_each(|input| event[input] = original[input] ^ renamings[input]);
+            for (index, input) in circuit.inputs.iter().enumerate() {
+                event[index] = (original[index] ^ renamings[index]) & (u64::MAX >> (u64::BITS - input.width));
+            }
             self.clock(false, true, &event);
             counts.events += usize::from(flags[0] == 0);
             present(&mut simulator, circuit, &event);

@@ -151,7 +151,9 @@ fn pico_rates(folder: &Path) {
         let finding =
             last_json(twinwatch(folder).args("watch s.tw --json --port usb.bin".split(' ')))["properties"][0].take();
         let (result, cycles) = if finding["incomplete"] == "lost_events" {
-            assert!(rate as f64 > stated && finding["verdict"] == "pending", "{finding}");
+            // It goes on after each loss, so it may still see the last word.
+            let found = finding["witness"][1]["values"]["key"].as_u64().map(|key| key >> 16);
+            assert!(rate as f64 > stated && found.is_none_or(|index| index == u64::from(TRANSFER) - 1), "{finding}");
             (format!("`lost_events`, {}", finding["verdict"].as_str().unwrap()), String::new())
         } else {
             let cycles = figures["busyCycles"].as_f64().unwrap() / f64::from(words);

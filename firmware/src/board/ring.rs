@@ -9,7 +9,7 @@ use core::sync::atomic::{AtomicU32, Ordering, compiler_fence};
 pub const EMPTY: u32 = u32::MAX;
 
 /// The memory of a ring. Accesses take effect in their order.
-pub trait Slots {
+pub trait Slots: Copy {
     /// How many there are: a power of two.
     const COUNT: usize;
 
@@ -62,17 +62,19 @@ impl<S: Slots> Ring<S> {
     /// elsewhere: no overrun has touched that either.
     #[inline(always)]
     pub fn take(&mut self, read_more: impl FnOnce(usize)) -> Result<Option<u32>, Overrun> {
-        let word = self.slots.get(self.position);
+        // Each access is a fence, after which fields would be read again.
+        let Self { slots, position } = *self;
+        let word = slots.get(position);
         if word == EMPTY {
             return Ok(None);
         }
-        read_more(self.position);
-        self.slots.set(self.position, EMPTY);
+        read_more(position);
+        slots.set(position, EMPTY);
         // This comes last: it must also show that the slot was not written again before it was emptied.
-        if self.slots.get((self.position + S::COUNT - 1) % S::COUNT) != EMPTY {
+        if slots.get((position + S::COUNT - 1) % S::COUNT) != EMPTY {
             return Err(Overrun);
         }
-        self.position = (self.position + 1) % S::COUNT;
+        self.position = (position + 1) % S::COUNT;
         Ok(Some(word))
     }
 }

@@ -79,11 +79,15 @@ where
     #[inline]
     pub fn turn<S: Source>(&mut self, source: &mut S) {
         let mut was_idle = true;
+        let mut samples: u32 = 0;
         for _ in 0..S::BATCH {
             let Some(captured) = source.take() else { break };
-            self.take(captured);
-            self.notice();
+            samples += u32::from(self.take(captured));
             was_idle = false;
+        }
+        if !was_idle {
+            self.events += u64::from(samples);
+            self.notice();
         }
         self.turns += 1;
         if !self.reporter.is_idle() {
@@ -98,8 +102,9 @@ where
         }
     }
 
+    /// Returns whether that was a sample for the monitor.
     #[inline]
-    fn take(&mut self, captured: Captured) {
+    fn take(&mut self, captured: Captured) -> bool {
         match (captured, C::SETTINGS.tap) {
             (Captured::Lost, _) => self.watched.lost(),
             (Captured::Sample { word, .. }, Tap::Serial { framed: true, rx, .. }) => {
@@ -107,9 +112,10 @@ where
             }
             (Captured::Sample { word, ticks }, _) => {
                 self.watched.sample(word, ticks);
-                self.events += 1;
+                return true;
             }
         }
+        false
     }
 
     fn take_byte(&mut self, byte: u8, is_from_host: bool) {

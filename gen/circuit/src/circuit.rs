@@ -186,6 +186,24 @@ impl Circuit {
         axes
     }
 
+    /// If a register only counts up from 0: whether it stops at its top.
+    pub fn counts(&self, id: RegisterId) -> Option<bool> {
+        let Register { next, width, .. } = self[id];
+        let operand = |node: Node, op: Op| (self[node].op == op).then(|| self[node].args[0]);
+        let is_own = |node: Node| self[node].op == Op::Register(id, Vec::new());
+        let incremented = |sum: Node| {
+            operand(sum, Op::Add).filter(|_| self.constant(self[sum].args[1]).is_some_and(|step| *step == 1u32.into()))
+        };
+        let saturates = match self[next].args[..] {
+            [carry, kept, low] if self[next].op == Op::Mux && is_own(kept) => {
+                let sum = operand(carry, Op::Slice(width)).filter(|&sum| operand(low, Op::Slice(0)) == Some(sum));
+                sum.and_then(|sum| operand(incremented(sum)?, Op::ZeroExtend)).is_some_and(is_own)
+            }
+            _ => false,
+        };
+        (self[id].start.bits() == 0 && (saturates || incremented(next).is_some_and(is_own))).then_some(saturates)
+    }
+
     /// The register that enables this one, if that is a bit which is its own enable. Only missed events can set it.
     pub fn waker(&self, id: RegisterId) -> Option<RegisterId> {
         let Op::Register(waker, _) = self[self[id].enable].op else { return None };

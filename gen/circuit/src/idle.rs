@@ -99,7 +99,9 @@ pub fn gate(circuit: &Circuit, section: SectionId, may_use: impl Fn(Node) -> boo
             .try_fold(BTreeSet::new(), |parts, &(bit, resting)| both(Some(parts), first.wakers(bit, resting)))?;
         let is_needed = parts.iter().all(|&part| search(part).wakers(assumed, false) != Some(BTreeSet::new()));
         parts.extend(is_needed.then_some(assumed));
-        Some(Vec::from_iter(parts))
+        let is_always_open =
+            parts.iter().any(|&part| circuit[part].op == Op::Not && parts.contains(&circuit[part].args[0]));
+        (!is_always_open).then(|| Vec::from_iter(parts))
     };
     // Of two gates the later is the narrower.
     cone.into_iter()

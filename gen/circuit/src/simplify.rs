@@ -398,6 +398,16 @@ impl Builder {
         self.add(a, one)
     }
 
+    /// `a + 1`, unless that carries out of the word. Software has the carry for less than it compares a long word.
+    pub fn saturating_increment(&mut self, a: Node) -> Node {
+        let width = self.width(a);
+        let longer = self.resize(a, width + 1);
+        let sum = self.increment(longer);
+        let carry = self.node(Op::Slice(width), &[sum], 1);
+        let next = self.node(Op::Slice(0), &[sum], width);
+        self.mux(carry, a, next)
+    }
+
     /// `a + 1`, unless `a` is `limit`.
     pub fn increment_up_to(&mut self, a: Node, limit: u64) -> Node {
         let at_limit = self.equals(a, limit);

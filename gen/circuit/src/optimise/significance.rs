@@ -3,7 +3,6 @@
 use crate::circuit::{Circuit, Operation};
 use crate::id::{Node, RegisterId};
 use crate::op::Op;
-use crate::store::register::Register;
 
 /// State that is still widening after this many rounds is a counter, and keeps all its bits.
 const PATIENCE: u32 = 4;
@@ -17,11 +16,7 @@ pub struct Significance {
 
 /// Whether a register plainly counts at every event. Were it widened bit by bit, its copies would seem to be counters too.
 fn always_counts(circuit: &Circuit, id: RegisterId) -> bool {
-    let Register { enable, next, .. } = circuit[id];
-    let is_own = |node: &Node| circuit[*node].op == Op::Register(id, Vec::new());
-    let adds = |node: &Node| circuit[*node].op == Op::Add && circuit[*node].args.iter().any(is_own);
-    let saturates = circuit[next].op == Op::Mux && circuit[next].args.iter().any(adds);
-    circuit.constant(enable).is_some_and(|enable| enable.bit(0)) && (adds(&next) || saturates)
+    circuit.constant(circuit[id].enable).is_some_and(|enable| enable.bit(0)) && circuit.counts(id).is_some()
 }
 
 impl Significance {

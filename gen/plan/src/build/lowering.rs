@@ -76,7 +76,7 @@ fn event_number(b: &mut Builder, target: Target) -> EventNumber {
     let (counter, now) = b.register("event_number", EVENT_BITS, 0u32, &[]);
     let always = b.bit(true);
     // No capture is long enough to need saturation, and the host is quicker without it.
-    let next = if target.is_host() { b.increment(now) } else { b.increment_up_to(now, (1 << EVENT_BITS) - 1) };
+    let next = if target.is_host() { b.increment(now) } else { b.saturating_increment(now) };
     b.drive(counter, always, next);
     EventNumber::new(b, target, now)
 }

@@ -13,7 +13,6 @@ use super::stream::on_stream;
 use super::verdict::conclude;
 use crate::explanation::Explanation;
 use crate::plan::{Plan, PropertyPlan};
-use crate::readout::Reason;
 use crate::store_plan::{Monitor, StorePlan, describe};
 
 /// Whether a processor may make one property start afresh, by resetting its section alone.
@@ -45,13 +44,11 @@ pub fn build(plan: StorePlan, rearming: Rearming) -> Result<Plan, Vec<Diagnostic
                 let boundaries = run_boundaries(&mut lowering.b, &cut);
                 lowering.b.section_mut(section).rearming = boundaries;
                 let declaration = &plan.spec.runs[runs.source.runs];
-                let is_blind = interrupted_runs(&mut lowering, property, recovery, declaration, &mut cut);
+                interrupted_runs(&mut lowering, property, recovery, declaration, &mut cut);
                 if rearming == Rearming::AnyTime {
                     run_count = Some(rejoining(&mut lowering.b, &mut cut));
                 }
-                let mut findings = over_runs(&mut lowering, &plan, runs, cut, trigger, recovery);
-                findings.gaps.push((Reason::LostEvents, is_blind));
-                findings
+                over_runs(&mut lowering, &plan, runs, cut, trigger, recovery)
             }
         };
         findings.stops.extend(histories.stops(&plan.spec, property));

@@ -10,6 +10,8 @@ use crate::expr::Operator;
 
 /// A longer carry chain does not fit a fast clock.
 const LONGEST_CARRY: u64 = 32;
+/// A comparison is cut sooner, since only one bit has to be carried from piece to piece.
+const LONGEST_COMPARISON: u64 = 24;
 /// How many bits a sum of ones takes in one step.
 const COUNTED_AT_ONCE: u64 = 4;
 
@@ -64,7 +66,7 @@ fn pure(draft: &mut Draft, node: Node) -> Expr {
         Op::Mux => next().mux(next(), next()),
         Op::ZeroExtend => next().zero_extend(width),
         Op::Equal if may_split => equal(draft, node, next(), next()),
-        Op::Less if may_split && operand_width > LONGEST_CARRY => less(draft, node, next(), next()),
+        Op::Less if may_split && operand_width > LONGEST_COMPARISON => less(draft, node, next(), next()),
         Op::Add if may_split && width > LONGEST_CARRY => sum(draft, node, Operator::Add, next(), next()),
         Op::Sub if may_split && width > LONGEST_CARRY => sum(draft, node, Operator::Sub, next(), next()),
         Op::Xor => next().binary(Operator::Xor, next()),

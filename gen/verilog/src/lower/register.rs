@@ -1,6 +1,6 @@
 //! Registers. Each changes only while its stage holds an event.
 
-use twinwatch_circuit::{AxisId, Circuit, Node, Op, RegisterId, ones};
+use twinwatch_circuit::{AxisId, Circuit, Node, RegisterId};
 use twinwatch_hdl::Module;
 
 use super::draft::{Draft, LATE, output, reset, valid};
@@ -36,25 +36,6 @@ pub struct Changing {
     before: ValueId,
 }
 
-/// If a register only counts up from 0: whether it stops at its top.
-fn counts(circuit: &Circuit, id: RegisterId) -> Option<bool> {
-    let register = &circuit[id];
-    let is_own = |node: Node| circuit[node].op == Op::Register(id, Vec::new());
-    let applies = |node: Node, op: Op, constant: &num_bigint::BigUint| {
-        circuit[node].op == op
-            && is_own(circuit[node].args[0])
-            && circuit.constant(circuit[node].args[1]) == Some(constant)
-    };
-    let increments = |node: Node| applies(node, Op::Add, &1u32.into());
-    let saturates = match circuit[register.next].args[..] {
-        [at_top, kept, next] if circuit[register.next].op == Op::Mux => {
-            applies(at_top, Op::Equal, &ones(register.width)) && is_own(kept) && increments(next)
-        }
-        _ => false,
-    };
-    (register.start.bits() == 0 && (saturates || increments(register.next))).then_some(saturates)
-}
-
 /// The way from an enable to all the flip-flops that share it.
 fn enable_setup(circuit: &Circuit, enable: Node) -> Delay {
     let sharing = circuit.registers.iter().filter(|register| register.enable == enable && register.width > 1);
@@ -75,7 +56,7 @@ impl Register {
             return Register::Constant(Expr::word(width, register.start.clone()));
         }
         let is_output = circuit.outputs.iter().any(|output| output.register == id);
-        let form = match counts(circuit, id).filter(|_| register.width > WIDEST_COUNTER && !is_output) {
+        let form = match circuit.counts(id).filter(|_| register.width > WIDEST_COUNTER && !is_output) {
             _ if draft.forms.is_plain => Form::InStage,
             Some(saturates) => Form::Counter { saturates },
             None => draft.forms.choose(Store::Register(id), &[(Form::InStage, 0), (Form::Early, 0)]),

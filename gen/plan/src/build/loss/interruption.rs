@@ -104,15 +104,15 @@ fn closes_any_run(lowering: &mut Lowering, runs: &Runs) -> Node {
     b.or(unless.holds, ends)
 }
 
-/// Takes the events at which a property is blind out of its runs. Returns whether this is one.
+/// Takes the events at which a property is blind out of its runs.
 pub fn interrupted_runs(
     lowering: &mut Lowering,
     property: &Property,
     recovery: Option<&Recovery>,
     runs: &Runs,
     cut: &mut Cut,
-) -> Node {
-    let Some(recovery) = recovery else { return lowering.b.bit(false) };
+) {
+    let Some(recovery) = recovery else { return };
     go_on(lowering, if recovery.resumes == Resumes::Afresh { AfterLoss::EmptiesTables } else { AfterLoss::GoesOn });
     let conditions: Vec<Condition> = runs.conditions().map(|term| lowering.condition(term, false)).collect();
     let conditions = doubts_conditions(lowering, &conditions);
@@ -137,7 +137,7 @@ pub fn interrupted_runs(
     if recovery.resumes != Resumes::WithItsRuns {
         cut.reset = b.or(cut.reset, forgets);
     }
-    is_blind
+    cut.is_blind = is_blind;
 }
 
 /// Whether a property's assumption may seem to fail only because events were missed.

@@ -34,6 +34,8 @@ pub struct Cut {
     pub unsure: Node,
     /// An unknown value leaves open whether runs are forgotten.
     pub unsure_of_reset: Node,
+    /// A loss keeps the property from seeing this event.
+    pub is_blind: Node,
     /// Whether a run can stop without ending.
     pub can_be_abandoned: bool,
     pub coverage: Option<RunCoverage>,
@@ -127,6 +129,7 @@ fn cut(lowering: &mut Lowering, runs: &lang::Runs, reset: Option<TermId>) -> Cut
         overlap: b.name(ending.overlap, &format!("{name}_overlap")),
         unsure: b.and_not(unsure, dropped),
         unsure_of_reset: reset.unsure,
+        is_blind: never,
         can_be_abandoned: runs.unless.is_some() || lowering.target.is_host(),
         coverage: None,
         longest: None,

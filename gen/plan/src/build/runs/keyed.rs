@@ -21,6 +21,9 @@ pub fn keyed(lowering: &mut Lowering, job: &Job, conflicts: &[Conflict], capacit
         let b = &mut lowering.b;
         let insert = b.some(checks.iter().map(|check| check.stores));
         let look = b.some(checks.iter().map(|check| check.compares).chain([insert]));
+        // Firmware is quicker if it always looks than if it nearly always does.
+        let regardless = b.or(look, job.cut.is_blind);
+        let look = if b.is_ones(regardless) { regardless } else { look };
         let access = Access { look, insert, key, clear: job.cut.reset, restarts: false };
         let entry = Entry::replacing(b, lowering.target, &name, capacity, access);
         found.hits.extend(Recorder::run(lowering, &name, entry, insert, checks, &job.witness).hits);

@@ -63,6 +63,7 @@ pub fn over_runs(
     let runs_stand_alone = is_single_event && plan.search.window.is_none() && events.is_none();
     if runs_stand_alone { &mut findings.gaps } else { &mut findings.stops }.push((Reason::UnknownValue, cut.unsure));
     findings.stops.extend([(Reason::UnknownValue, cut.unsure_of_reset), (Reason::Overlap, cut.overlap)]);
+    findings.gaps.push((Reason::LostEvents, cut.is_blind));
     findings.survives_loss = recovery.is_some();
 
     findings.coverage = cut.coverage.map(|runs| HostFindings {
