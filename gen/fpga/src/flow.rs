@@ -19,6 +19,8 @@ pub const NETLIST: &str = "netlist.v";
 /// What is lacking if a placement fails with this share of the logic cells in use.
 const CROWDED: &str = "logic cells, too many to place";
 const CROWDED_PERCENT: u64 = 85;
+/// Above this share the placer may search for ever.
+const HOPELESS_PERCENT: u64 = 95;
 
 /// A design on its way to a chip.
 pub struct Flow<'a> {
@@ -189,6 +191,9 @@ impl Flow<'_> {
         // Cells share their clocks and enables in blocks, so the placer can run out of room before they are all used.
         let Share { used, available } = packed.logic_cells;
         let crowded = Layout { lacking: [(CROWDED.to_owned(), packed.logic_cells)].into(), ..packed };
+        if 100 * used > HOPELESS_PERCENT * available {
+            return Ok(crowded);
+        }
         self.run_nextpnr(goal, &[result, "routed.txt"])
             .or_else(|error| if 100 * used > CROWDED_PERCENT * available { Ok(crowded) } else { Err(error) })
     }

@@ -9,7 +9,7 @@ use crate::options::Target;
 
 /// A block RAM has at least so many bits of address, and a small table with a wider key than this keeps digests.
 const RAM_ADDRESS_BITS: u32 = 8;
-const WIDEST_TAG: u32 = 64;
+const WIDEST_TAG: u32 = 48;
 
 /// One event's use of a table.
 pub struct Access {
