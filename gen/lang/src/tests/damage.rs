@@ -1,4 +1,4 @@
-//! Damaged specs are accepted or refused, and their errors can be shown. `TWINWATCH_SWEEP=N` tries N times as many.
+//! Damaged specs are accepted or refused, and their errors can be shown. `tests/fuzz` tries many more.
 
 use fastrand::Rng;
 
@@ -48,9 +48,11 @@ fn damaged(random: &mut Rng, sample: &str) -> String {
 
 #[test]
 fn damaged_specs_never_panic() {
-    let count = 600 * std::env::var("TWINWATCH_SWEEP").map_or(1, |factor| factor.parse().unwrap());
+    let setting = |name: &str| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
+    let count = 600 * setting("TWINWATCH_SWEEP").unwrap_or(1);
+    let first = count * setting("TWINWATCH_ROUND").unwrap_or(0);
     let mut accepted = 0;
-    for seed in 0..count {
+    for seed in first..first + count {
         let mut random = Rng::with_seed(seed);
         let sample = random.choice(SAMPLES).unwrap();
         let text = damaged(&mut random, sample);

@@ -1,6 +1,6 @@
 //! Damaged captures, by seeded mutation: each is read or refused, with no panic and no abort.
 //!
-//! `TWINWATCH_SWEEP=1000` runs 1,000 times the seeds, and `TWINWATCH_SEED=7` only that one.
+//! `tests/fuzz` tries many more, and `TWINWATCH_SEED=7` only that one.
 
 use fastrand::Rng;
 use twinwatch_trace::Options;
@@ -72,7 +72,9 @@ fn sweep(seeds: u64, specs: &[&str], damaged: impl Fn(&mut Rng) -> Vec<u8>) {
     let only = setting("TWINWATCH_SEED");
     let requests: Vec<_> = specs.iter().map(|spec| request(spec)).collect();
     let mut read = 0;
-    for seed in only.map_or(0..seeds * setting("TWINWATCH_SWEEP").unwrap_or(1), |seed| seed..seed + 1) {
+    let count = seeds * setting("TWINWATCH_SWEEP").unwrap_or(1);
+    let first = count * setting("TWINWATCH_ROUND").unwrap_or(0);
+    for seed in only.map_or(first..first + count, |seed| seed..seed + 1) {
         let random = &mut Rng::with_seed(seed);
         let capture = damaged(random);
         let clock = (random.u8(..4) == 0).then(|| "clk".to_owned());
