@@ -109,13 +109,13 @@ pub fn read(mut text: Text, job: &Job, outlet: &mut Outlet) -> Result<()> {
     let delimiter = layout.delimiter.unwrap_or(b',');
     let mut rows = Rows::new(layout, &signals, &bind::bind(&signals, &job)?, &job, outlet)?;
 
-    let quick = rows.quick_plan(&job).map(|(targets, template)| Quick::new(delimiter, targets, template));
+    let mut quick = rows.quick_plan(&job).map(|(targets, template)| Quick::new(delimiter, targets, template));
     let mut splitter = Splitter::new(delimiter);
     let mut sieve = Sieve::default();
     let mut record = Record::default();
     loop {
         let outlet = &mut *rows.sampler.outlet;
-        if let Some(quick) = &quick {
+        if let Some(quick) = &mut quick {
             outlet.make_room()?;
             let taken = quick.take(text.bytes.buffer(), &mut outlet.batch, &mut text.lines);
             text.bytes.consume(taken);
