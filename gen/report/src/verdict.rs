@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Serialize, Serializer};
+use twinwatch_plan::Reason as Coded;
 
 /// What is known of a property. A verdict other than pending is final.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -57,23 +58,30 @@ pub enum Status {
 impl Reason {
     /// The reason that a monitor's `reason` output stands for, unless that is 0.
     pub fn from_code(code: u64) -> Option<Reason> {
-        use Reason::{Assumption, Capacity, Length, LostEvents, Overlap, Uneven, UnknownValue, Unreported};
-        let coded = [Capacity, Length, Overlap, Assumption, LostEvents, UnknownValue, Uneven];
-        Some(*coded.get(code.checked_sub(1)? as usize).unwrap_or(&Unreported))
+        let coded = Coded::ALL.into_iter().find(|&coded| coded as u64 == code);
+        (code != 0).then(|| coded.map_or(Reason::Unreported, Reason::from))
     }
 
     /// Its name in reports.
     pub fn name(self) -> &'static str {
-        match self {
-            Reason::Capacity => "capacity",
-            Reason::Length => "length",
-            Reason::Overlap => "overlap",
-            Reason::Assumption => "assumption",
-            Reason::LostEvents => "lost_events",
-            Reason::UnknownValue => "unknown_value",
-            Reason::Uneven => "uneven",
-            Reason::Unexercised => "unexercised",
-            Reason::Unreported => "unreported",
+        match Coded::ALL.into_iter().find(|&coded| self == coded.into()) {
+            Some(coded) => coded.name(),
+            None if self == Reason::Unexercised => "unexercised",
+            None => "unreported",
+        }
+    }
+}
+
+impl From<Coded> for Reason {
+    fn from(coded: Coded) -> Reason {
+        match coded {
+            Coded::Capacity => Reason::Capacity,
+            Coded::Length => Reason::Length,
+            Coded::Overlap => Reason::Overlap,
+            Coded::Assumption => Reason::Assumption,
+            Coded::LostEvents => Reason::LostEvents,
+            Coded::UnknownValue => Reason::UnknownValue,
+            Coded::Uneven => Reason::Uneven,
         }
     }
 }
