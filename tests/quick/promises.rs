@@ -379,6 +379,11 @@ fn register_automata() {
 }
 
 #[test]
+fn what_the_host_finds_by_an_index() {
+    sweep(Family::Indexed, 160, 36).assert_at_least(&[&COMMON[..], &[(StoreKind::Pool.name(), 80)]].concat());
+}
+
+#[test]
 fn queues() {
     sweep(Family::Queues, 150, 40)
         .assert_at_least(&[&COMMON[..], &STARVED[..1], &[(StoreKind::Queue.name(), 100)]].concat());

@@ -4,6 +4,7 @@ use twinwatch_plan::StoreKind::{self, DirectTable, HashedTable, Pool, Registers,
 use twinwatch_plan::{Options, Stores, Target};
 use twinwatch_sim::Simulator;
 
+use crate::support::shapes::SHAPES;
 use crate::support::{Scratch, plan, seeds};
 
 const INPUTS: &str = "input p, q: bool; input k, v, o: u8; input w, z: u32; runs calls = each; runs frames = every 6; runs ops = from p to q;";
@@ -40,6 +41,7 @@ fn the_store_follows_from_the_meaning() {
             &[
                 "forall a, b in calls: a != b -> a.w != b.w",
                 "forall a, b in calls: a.w == b.w -> a == b",
+                "always (p -> freeze x = w: next never (p && w[31:6] == x[31:6]))",
                 "always freeze x = w: next never w == x",
                 "forall x in u32: always (w == x -> next always w != x)",
                 "forall x, y in u32: always (p && w == x && z == y -> next ((q && w == x -> z == y) weak_until (p && w == x)))",
@@ -245,6 +247,30 @@ fn runs_become_a_constraint_unless_that_outgrows_its_budget() {
     let distance =
         format!("{inputs} property t: forall a, b in frames: a == b || eventually[0..=2] popcount(a.i ^ b.i) > 4;");
     // With this many runs it outgrows its first room, and moves to a larger one.
-    assert!(effort(&distance.replace("> 4", "> 0"), Stores::Cheapest, events(18_000)).constrained_runs > 4400);
+    let opposites = distance.replace("popcount(a.i ^ b.i) > 4", "a.i != ~b.i");
+    assert!(effort(&opposites, Stores::Cheapest, events(18_000)).constrained_runs > 4400);
     assert_eq!(effort(&distance, Stores::Cheapest, events(1200)).constrained_runs, 0);
+}
+
+#[test]
+fn the_work_for_an_event_does_not_grow_with_what_is_kept() {
+    for shape in &SHAPES {
+        let [few, many] = [1200, 4800].map(|count| {
+            let plan = plan(&shape.spec(count), Target::Host);
+            let mut simulator = Simulator::new(&plan.circuit);
+            let violation = shape.events(count).position(|event| {
+                event
+                    .iter()
+                    .chain(&[1; 5])
+                    .enumerate()
+                    .for_each(|(input, &value)| simulator.set_input(input, &[value]));
+                simulator.step();
+                simulator.flags() != [0; 3]
+            });
+            assert!(violation >= Some(count as usize), "{}: {violation:?}", shape.name);
+            assert_eq!(simulator.flags(), [1, 0, 0], "{}", shape.name);
+            simulator.effort().visits
+        });
+        assert!(many <= 6 * few + 4800, "{}: {few} and {many} visits", shape.name);
+    }
 }

@@ -12,6 +12,7 @@ pub mod rules;
 pub mod samples;
 mod scratch;
 mod seeds;
+pub mod shapes;
 pub mod wires;
 
 pub use monitors::{Trace, compile, plan};

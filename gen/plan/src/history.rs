@@ -45,6 +45,8 @@ pub struct StatePool {
     pub compared: Vec<TermId>,
     /// The term that reads each part of the state, which starts at 0, and its next value.
     pub state: Vec<(TermId, TermId)>,
+    /// What each part would become if it were a timer.
+    pub counted_down: Vec<TermId>,
     pub step: TermId,
     pub reset: TermId,
     pub question: Question,

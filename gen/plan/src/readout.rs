@@ -117,6 +117,10 @@ pub enum DeclaredStore {
     Queue {
         /// Its name.
         name: String,
+        /// Its index among the spec's queues.
+        declared: usize,
+        /// Whether the property bounds its `oldest`, and so is owed the pop of each entry.
+        is_owed: bool,
         /// What the simulator calls it.
         queue: ExternId,
         /// Whether a fixed one needs a `capacity`.

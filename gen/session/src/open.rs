@@ -1,7 +1,6 @@
 //! What is open at the end of a capture.
 
-use rustc_hash::FxHashSet;
-use twinwatch_lang::{Body, Cut, Definition, Op, Queue, QueueRead, SignalId, Spec, Term, TermId};
+use twinwatch_lang::{Body, Cut, Queue};
 use twinwatch_plan::{DeclaredStore, Owed};
 use twinwatch_report::{Finding, Monitor, Open, Reason, Run, Value, Values, Verdict, witness_of_obligation};
 use twinwatch_sim::{Row, Simulator};
@@ -37,53 +36,12 @@ fn entry(queue: &Queue, Row { key, values }: Row, owed: bool) -> Open {
     }
 }
 
-/// Whether the formula reads these ages only where reaching them helps it to hold, as `timeout -> q.oldest >= 9` does.
-fn is_helped_by_age(spec: &Spec, formula: TermId, is_oldest: impl Fn(&SignalId) -> bool) -> bool {
-    // Each term comes with the value that helps, if one does.
-    let mut pending = vec![(formula, Some(true))];
-    let mut seen = FxHashSet::default();
-    let mut is_helped = false;
-    while let Some((term, helps)) = pending.pop() {
-        if !seen.insert((term, helps)) {
-            continue;
-        }
-        let Term { op, args } = &spec.terms[term];
-        if let Op::Signal(signal) = op {
-            match spec.signals[signal.0].definition {
-                Definition::Let(definition) => pending.push((definition, helps)),
-                Definition::Queue(_, QueueRead::Reached(_)) if is_oldest(signal) => match helps {
-                    Some(true) => is_helped = true,
-                    _ => return false,
-                },
-                _ => {}
-            }
-        }
-        pending.extend(args.iter().enumerate().map(|(position, &arg)| match (op, position) {
-            (Op::Not, _) | (Op::Implies, 0) => (arg, helps.map(|value| !value)),
-            (Op::And | Op::Or | Op::Implies | Op::Always(_), _) => (arg, helps),
-            _ => (arg, None),
-        }));
-    }
-    is_helped
-}
-
-/// The entries of the growing queues that a property reads. It owes their pops if it bounds that queue's `oldest`.
+/// The entries of the growing queues that a property reads.
 fn open_entries(monitor: &Monitor, simulator: &Simulator, index: usize) -> Vec<Open> {
-    let spec = &monitor.spec;
-    let property = &spec.properties[index];
     let mut open = Vec::new();
     for store in &monitor.plan.properties[index].readout.declared {
-        let DeclaredStore::Queue { name, queue: listed, .. } = store else { continue };
-        let Some(queue) = spec.queues.iter().find(|queue| queue.name == *name) else { continue };
-        let oldest = format!("{name}.oldest");
-        let is_oldest = |signal: &SignalId| spec.signals[signal.0].name.split(' ').next() == Some(&oldest);
-        let owed = spec.signals_read(property).iter().any(is_oldest)
-            && match property.body {
-                Body::Runs(_) => false,
-                Body::Stream(formula) => !is_helped_by_age(spec, formula, is_oldest),
-                _ => true,
-            };
-        open.extend(simulator.rows(*listed).into_iter().map(|row| entry(queue, row, owed)));
+        let &DeclaredStore::Queue { declared, queue, is_owed, .. } = store else { continue };
+        open.extend(simulator.rows(queue).into_iter().map(|row| entry(&monitor.spec.queues[declared], row, is_owed)));
     }
     open
 }

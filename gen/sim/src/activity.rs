@@ -18,7 +18,7 @@ pub struct Activity {
 /// How much work the stores of a monitor have taken.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Effort {
-    /// How many times a slot of a pool has been visited.
+    /// How many times a slot of a pool, or a run of an archive, has been visited.
     pub visits: u64,
     /// How many slots the pools have ever had in use at once, each.
     pub slots: u64,

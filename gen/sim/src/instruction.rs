@@ -25,13 +25,7 @@ pub enum Other {
     Lookup(Lookup),
     Allocate(Allocate),
     Call(Call),
-    /// Picks the slots of an indexed pool that this event visits. Each selector is its lists, its condition and its value.
-    Focus {
-        pool: PoolId,
-        everywhere: Place,
-        selectors: Vec<(usize, Place, Place)>,
-        fields: Vec<RegisterId>,
-    },
+    Focus(Focus),
     Count {
         each: Loop,
         when: Place,
@@ -75,6 +69,37 @@ pub struct Loop {
     pub axis: AxisId,
     pub pool: PoolId,
     pub body: Vec<Instruction>,
+}
+
+/// Picks the slots of an indexed pool that this event visits.
+pub struct Focus {
+    pub pool: PoolId,
+    pub everywhere: Place,
+    pub queries: Vec<Query>,
+    /// All the registers of a slot.
+    pub fields: Vec<RegisterId>,
+}
+
+/// A search in one catalogue of an index.
+pub struct Query {
+    pub catalogue: usize,
+    pub when: Place,
+    pub low: Coordinates,
+    pub high: Coordinates,
+    /// What ends it, and how that is worked out for a slot.
+    pub suffices: Option<(Place, Loop)>,
+}
+
+/// Where the words of a point are.
+pub struct Coordinates {
+    pub hashed: Vec<usize>,
+    pub ordered: Vec<usize>,
+}
+
+/// Works out where a slot belongs in each catalogue of an index, and whether it does at all.
+pub struct Filing {
+    pub each: Loop,
+    pub catalogues: Vec<(Place, Coordinates)>,
 }
 
 /// The answers of a table, or of a pool to one request, take three words: found, full or refused, and the slot.
@@ -159,7 +184,6 @@ pub struct SectionProgram {
     pub lookups: Vec<Lookup>,
     pub tables: Vec<TableUpdate>,
     pub writes: Vec<Write>,
-    /// Each pool, with the fields that its index selects by.
-    pub pools: Vec<(PoolId, Vec<RegisterId>)>,
+    pub pools: Vec<(PoolId, Option<Filing>)>,
     pub externs: Vec<ExternUpdate>,
 }

@@ -19,10 +19,9 @@ mod simulator;
 mod store;
 
 pub use activity::{Activity, Effort};
+pub use host::index::{Index, Interval, MOST_INTERVALS, Selector};
 pub use host::listing::Row;
-pub use host::model::{
-    Archive, ArchiveAnswer, ArchiveEvent, HostBuilder, Index, PairEdge, QueueEnds, QueueHead, Selector,
-};
+pub use host::model::{Archive, ArchiveAnswer, ArchiveEvent, HostBuilder, PairEdge, QueueEnds, QueueHead};
 pub use host::queue::QueuePeaks;
 pub use moment::Moment;
 pub use place::from_words;

@@ -4,15 +4,19 @@ use num_bigint::BigUint;
 use twinwatch_circuit::{AxisId, Circuit, PoolId, RegisterId, State, WhenFull};
 
 use crate::activity::{Activity, Effort};
+use crate::host::index;
 use crate::host::running::Running;
 use crate::instruction::{
-    ANSWER_WORDS, Allocate, Assignment, Instruction, Lookup, Loop, Other, Read, SectionProgram, TableUpdate, Write,
+    ANSWER_WORDS, Allocate, Assignment, Coordinates, Filing, Focus, Instruction, Lookup, Loop, Other, Query, Read,
+    SectionProgram, TableUpdate, Write,
 };
 use crate::place::{Place, from_words};
-use crate::program::{Program, index_of};
-use crate::store::cells::{Bank, Cells, Field, tuple_index};
+use crate::program::{Program, catalogues};
+use crate::store::catalogue::{Catalogue, digest};
+use crate::store::cells::{Bank, Cells, Field, Tuples};
 use crate::store::gauge::Gauge;
-use crate::store::index::digest;
+use crate::store::index::Index;
+use crate::store::point_tree::{Bounds, Point};
 use crate::store::pool::Slots;
 use crate::store::table::{Probe, Table};
 
@@ -25,8 +29,18 @@ pub struct Machine {
     pub tables: Vec<Table>,
     pub pools: Vec<Slots>,
     pub externs: Vec<Running>,
+    tuples: Tuples,
     visits: u64,
     scratch: Vec<u64>,
+}
+
+fn empty_index(index: index::Index) -> Index {
+    Index::new(catalogues(&index).iter().map(|keys| Catalogue::new(!keys.ordered.is_empty())).collect())
+}
+
+fn point(values: &[u64], Coordinates { hashed, ordered }: &Coordinates) -> Point {
+    let ordered = |axis: usize| ordered.get(axis).map_or(0, |&at| values[at]);
+    [digest(hashed.iter().map(|&at| &values[at])), ordered(0), ordered(1)]
 }
 
 impl Machine {
@@ -42,9 +56,10 @@ impl Machine {
                 .collect(),
             pools: (0..circuit.pools.len())
                 .map(PoolId)
-                .map(|pool| Slots::new(circuit[pool].slots, index_of(circuit, pool).is_some()))
+                .map(|pool| Slots::new(circuit[pool].slots, index::Index::of(circuit, pool).map(empty_index)))
                 .collect(),
             externs: circuit.externs.iter().map(Running::new).collect(),
+            tuples: Tuples::default(),
             visits: 0,
             event: 0,
             scratch: Vec::new(),
@@ -88,8 +103,8 @@ impl Machine {
         })
     }
 
-    fn tuple(&self, axes: &[AxisId]) -> usize {
-        tuple_index(axes.iter().map(|&axis| self.values[Program::cursor(axis)]))
+    fn tuple(&mut self, axes: &[AxisId]) -> usize {
+        self.tuples.number(axes.iter().map(|&axis| self.values[Program::cursor(axis)]))
     }
 
     fn other(&mut self, instruction: &Other) {
@@ -112,7 +127,7 @@ impl Machine {
             Other::Lookup(lookup) => self.look_up(lookup),
             Other::Allocate(allocate) => self.allocate(allocate),
             Other::Call(call) => self.externs[call.external.0].call(call, &mut self.values, self.event),
-            Other::Focus { pool, everywhere, selectors, fields } => self.focus(pool.0, *everywhere, selectors, fields),
+            Other::Focus(focus) => self.focus(focus),
             Other::Count { each, when, condition, result } => {
                 let mut count = 0;
                 if self.is_set(*when) {
@@ -199,30 +214,58 @@ impl Machine {
         }
     }
 
-    fn focus(&mut self, pool: usize, everywhere: Place, selectors: &[(usize, Place, Place)], fields: &[RegisterId]) {
-        let Slots { live, index: Some(index), .. } = &mut self.pools[pool] else { return };
+    fn focus(&mut self, Focus { pool, everywhere, queries, fields }: &Focus) {
+        let Some(index) = self.pools[pool.0].index.take() else { return };
+        let mut live = std::mem::take(&mut self.pools[pool.0].live);
         live.clear();
-        if self.values[everywhere.at] != 0 {
+        if self.is_set(*everywhere) {
             live.extend(index.all());
-        }
-        for &(lists, when, value) in selectors {
-            index.lists.resize_with(index.lists.len().max(lists + 1), Default::default);
-            if self.values[when.at] != 0 {
-                live.extend(index.lists[lists].holders(digest(&self.values[value.range()])));
-            }
+        } else {
+            queries.iter().for_each(|query| self.query(&index, query, &mut live));
         }
         // In a large pool each part of a slot misses the cache. Read together, they all wait at once.
-        for &slot in live.iter() {
+        for &slot in &live {
             let words = fields
                 .iter()
                 .map(|field| &self.fields[field.0])
                 .map(|field| field.cells.word(slot as usize * field.words));
-            std::hint::black_box(
-                words.chain(index.lists.iter().map(|lists| lists.head_for(slot))).fold(0, |all, word| all ^ word),
-            );
+            let filed = index.catalogues.iter().map(|catalogue| catalogue.touch(slot));
+            std::hint::black_box(words.chain(filed).fold(0, |all, word| all ^ word));
         }
         live.sort_unstable();
         live.dedup();
+        self.pools[pool.0].live = live;
+        self.pools[pool.0].index = Some(index);
+    }
+
+    fn query(&mut self, index: &Index, Query { catalogue, when, low, high, suffices }: &Query, found: &mut Vec<u64>) {
+        if !self.is_set(*when) {
+            return;
+        }
+        let wanted = Bounds { low: point(&self.values, low), high: point(&self.values, high) };
+        index.catalogues[*catalogue].search(wanted, &mut |slot| {
+            found.push(slot);
+            suffices.as_ref().is_some_and(|(bit, each)| {
+                self.values[Program::cursor(each.axis)] = slot;
+                self.run(&each.body);
+                self.is_set(*bit)
+            })
+        });
+    }
+
+    /// Files the slots that this event has kept or granted by the keys that they have now.
+    fn refile(&mut self, Filing { each, catalogues }: &Filing) {
+        let pool = each.pool.0;
+        for position in 0..self.pools[pool].kept.len() + self.pools[pool].granted.len() {
+            let Slots { kept, granted, .. } = &self.pools[pool];
+            let slot = kept.get(position).copied().unwrap_or_else(|| granted[position - kept.len()].slot);
+            self.values[Program::cursor(each.axis)] = slot;
+            self.run(&each.body);
+            let Some(index) = &mut self.pools[pool].index else { return };
+            for (catalogue, (among, keys)) in index.catalogues.iter_mut().zip(catalogues) {
+                catalogue.file(slot, (self.values[among.at] != 0).then(|| point(&self.values, keys)));
+            }
+        }
     }
 
     fn fork(&mut self, each: &Loop, request: usize, fields: &[(RegisterId, Place)]) {
@@ -246,11 +289,10 @@ impl Machine {
     }
 
     pub fn effort(&self) -> Effort {
-        let absorbed =
-            |running: &Running| if let Running::Archive(archive) = running { archive.absorbed() as u64 } else { 0 };
-        let constrained_runs = self.externs.iter().map(absorbed).sum();
+        let archives = self.externs.iter().filter_map(|it| if let Running::Archive(it) = it { Some(it) } else { None });
+        let constrained_runs = archives.clone().map(|archive| archive.absorbed() as u64).sum();
         Effort {
-            visits: self.visits,
+            visits: self.visits + archives.map(|archive| archive.comparisons).sum::<u64>(),
             slots: self.pools.iter().map(|slots| slots.gauge.peak_until(u64::MAX)).sum(),
             constrained_runs,
         }
@@ -298,11 +340,9 @@ impl Machine {
                 cells.write(grant.slot as usize, &self.values[on_allocate[grant.request].range()]);
             }
         }
-        for (pool, indexed) in &section.pools {
-            self.pools[pool.0].commit(self.event, |lists, slot| {
-                let field = &self.fields[indexed[lists].0];
-                digest(field.cells.get(slot as usize, field.words))
-            });
+        for (pool, filing) in &section.pools {
+            self.pools[pool.0].commit(self.event);
+            filing.iter().for_each(|filing| self.refile(filing));
         }
         for update in &section.externs {
             self.externs[update.external.0].commit(update, &self.values, self.event);

@@ -1,14 +1,14 @@
 //! A circuit as lists of instructions over one array of 64-bit words.
 
+use indexmap::IndexSet;
 use twinwatch_circuit::{
-    AxisId, Change, Circuit, ExternId, MemoryId, Node, Op, Operation, Pool, PoolId, Port, Register, RegisterId,
-    SectionId, State,
+    AxisId, Change, Circuit, MemoryId, Node, Op, Operation, Pool, PoolId, Port, Register, RegisterId, SectionId, State,
 };
 
-use crate::host::model::Indexed;
+use crate::host::index::{Index, Selector, index_of};
 use crate::instruction::{
-    ANSWER_WORDS, Allocate, Assignment, Call, ExternUpdate, Instruction, Lookup, Loop, Other, Read, SectionProgram,
-    TableUpdate, Write,
+    ANSWER_WORDS, Allocate, Assignment, Call, Coordinates, ExternUpdate, Filing, Focus, Instruction, Lookup, Loop,
+    Other, Query, Read, SectionProgram, TableUpdate, Write,
 };
 use crate::operator::narrow;
 use crate::operator::wide::Wide;
@@ -136,7 +136,7 @@ impl Program {
                     }
                     section.writes.push(self.write(circuit, memory));
                 }
-                State::Pool(pool) => section.pools.push((pool, indexed_fields(circuit, pool))),
+                State::Pool(pool) => section.pools.push((pool, self.filing(circuit, pool))),
                 State::Table(table) => {
                     let change =
                         |change: Change| Some((self.lookup(circuit, change.lookup)?, self.place(change.enable)));
@@ -177,35 +177,55 @@ impl Program {
 
     /// The instructions for `nodes`. What the indexes of a section's pools need comes first, and then their choice of slots.
     fn focused(&self, circuit: &Circuit, states: &[State], nodes: &[Node]) -> Vec<Instruction> {
-        let index = |state: &State| {
-            if let &State::Pool(pool) = state {
-                Some((pool, &circuit[index_of(circuit, pool)?].drivers[..]))
-            } else {
-                None
-            }
-        };
-        let indexes: Vec<(PoolId, &[Node])> = states.iter().filter_map(index).collect();
-        let drivers: Vec<Node> = indexes.iter().flat_map(|&(_, drivers)| drivers).copied().collect();
+        let pools = states.iter().filter_map(|state| if let &State::Pool(pool) = state { Some(pool) } else { None });
+        let indexes = pools.clone().filter_map(|pool| index_of(circuit, pool));
+        let drivers: Vec<Node> = indexes.flat_map(|index| &circuit[index].drivers).copied().collect();
         let needed = circuit.cone(&drivers, |_| true);
         let (early, late): (Vec<Node>, Vec<Node>) = nodes.iter().partition(|node| needed.binary_search(node).is_ok());
-        let focus = indexes.into_iter().map(|(pool, drivers)| {
-            let fields = indexed_fields(circuit, pool);
-            let selector = |&[field, when, value]: &[Node; 3]| {
-                let lists = fields.iter().position(|&own| circuit.state_of(field) == Some(State::Register(own)))?;
-                Some((lists, self.place(when), self.place(value)))
-            };
-            let selectors = drivers[1..].as_chunks().0.iter().filter_map(selector).collect();
-            let fields = (0..circuit.registers.len())
-                .map(RegisterId)
-                .filter(|&field| circuit[field].axes == [circuit[pool].axis])
-                .collect();
-            other(Other::Focus { pool, everywhere: self.place(drivers[0]), selectors, fields })
-        });
         self.instructions(circuit, &early, &[])
             .into_iter()
-            .chain(focus)
+            .chain(pools.filter_map(|pool| self.focus(circuit, pool)).map(Other::Focus).map(other))
             .chain(self.instructions(circuit, &late, &[]))
             .collect()
+    }
+
+    fn coordinates(&self, hashed: impl Iterator<Item = Node>, ordered: impl Iterator<Item = Node>) -> Coordinates {
+        Coordinates {
+            hashed: hashed.flat_map(|node| self.place(node).range()).collect(),
+            ordered: ordered.map(|node| self.place(node).at).collect(),
+        }
+    }
+
+    fn focus(&self, circuit: &Circuit, pool: PoolId) -> Option<Focus> {
+        let index = Index::of(circuit, pool)?;
+        let axis = circuit[pool].axis;
+        let catalogues = catalogues(&index);
+        let query = |selector: &Selector| {
+            let values = || selector.equal.iter().map(|&[_, value]| value);
+            Query {
+                catalogue: catalogues.get_index_of(&Keys::of(selector)).expect("each selector has a catalogue"),
+                when: self.place(selector.when),
+                low: self.coordinates(values(), selector.within.iter().map(|interval| interval.low)),
+                high: self.coordinates(values(), selector.within.iter().map(|interval| interval.high)),
+                suffices: selector.suffices.map(|bit| (self.place(bit), self.each(circuit, &[bit], &[], axis))),
+            }
+        };
+        Some(Focus {
+            pool,
+            everywhere: self.place(index.everywhere),
+            queries: index.selectors.iter().map(query).collect(),
+            fields: (0..circuit.registers.len()).map(RegisterId).filter(|&id| circuit[id].axes == [axis]).collect(),
+        })
+    }
+
+    fn filing(&self, circuit: &Circuit, pool: PoolId) -> Option<Filing> {
+        let catalogues = catalogues(&Index::of(circuit, pool)?);
+        let all = catalogues.iter().flat_map(|keys| keys.hashed.iter().chain(&keys.ordered).chain([&keys.among]));
+        let each = self.each(circuit, &Vec::from_iter(all.copied()), &[], circuit[pool].axis);
+        let placed = |Keys { among, hashed, ordered }| {
+            (self.place(among), self.coordinates(hashed.into_iter(), ordered.into_iter()))
+        };
+        Some(Filing { each, catalogues: catalogues.into_iter().map(placed).collect() })
     }
 
     /// The loops from the axis at `depth` inwards that update a group of registers.
@@ -335,17 +355,27 @@ impl Program {
     }
 }
 
-/// The index of a pool. Its drivers are `everywhere`, and then the field, the condition and the value of each selector.
-pub fn index_of(circuit: &Circuit, pool: PoolId) -> Option<ExternId> {
-    (0..circuit.externs.len())
-        .map(ExternId)
-        .find(|&id| circuit[id].model::<Indexed>().is_some() && circuit[id].keeps == [State::Pool(pool)])
+/// What one catalogue of an index goes by.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Keys {
+    among: Node,
+    hashed: Vec<Node>,
+    pub ordered: Vec<Node>,
 }
 
-fn indexed_fields(circuit: &Circuit, pool: PoolId) -> Vec<RegisterId> {
-    let field = |&node: &Node| if let Op::Register(field, _) = circuit[node].op { Some(field) } else { None };
-    let fields = index_of(circuit, pool).into_iter().flat_map(|index| circuit[index].drivers.iter().skip(1).step_by(3));
-    Vec::from_iter(fields.filter_map(field).collect::<std::collections::BTreeSet<_>>())
+impl Keys {
+    fn of(selector: &Selector) -> Keys {
+        Keys {
+            among: selector.among,
+            hashed: selector.equal.iter().map(|&[key, _]| key).collect(),
+            ordered: selector.within.iter().map(|interval| interval.key).collect(),
+        }
+    }
+}
+
+/// Selectors with the same keys share a catalogue.
+pub fn catalogues(index: &Index) -> IndexSet<Keys> {
+    index.selectors.iter().map(Keys::of).collect()
 }
 
 fn other(instruction: Other) -> Instruction {

@@ -14,6 +14,8 @@ pub enum Family {
     Data,
     /// The same binders, anywhere among the temporal operators.
     Nested,
+    /// Ranges, counters and shared keys, by which the host finds what it has stored.
+    Indexed,
     /// `automaton` blocks.
     Automata,
     /// Quantifiers over lanes.

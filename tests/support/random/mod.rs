@@ -6,6 +6,7 @@ mod arithmetic;
 mod data;
 mod draw;
 mod family;
+mod indexed;
 mod lanes;
 mod models;
 mod nested;

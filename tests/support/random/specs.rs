@@ -4,6 +4,7 @@ use super::arithmetic::{number, wide_inputs};
 use super::data::{automaton, data_formula};
 use super::draw::Draw;
 use super::family::Family;
+use super::indexed::indexed_property;
 use super::lanes::over_lanes;
 use super::models::with_model;
 use super::nested::nested_property;
@@ -45,6 +46,7 @@ pub fn property(draw: &mut Draw, family: Family, index: usize) -> String {
                 Family::Lanes => format!("property t{index}{clauses}: initially {};\n", over_lanes(draw, &[], 4)),
                 Family::Data => format!("property {sized}: {};\n", data_formula(draw)),
                 Family::DataPast => format!("property {sized}: {};\n", past_formula(draw)),
+                Family::Indexed => indexed_property(draw, &sized, index),
                 Family::Nested => nested_property(draw, &sized, index),
                 _ => format!("automaton {sized} {{\n{}}}\n", automaton(draw)),
             }

@@ -2,6 +2,7 @@
 
 mod budget;
 mod conflict;
+mod decidable;
 mod guards;
 mod pool;
 mod premise;

@@ -5,13 +5,15 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use twinwatch_lang::{Diagnostic, Op, Span, TermId, Terms};
 
+use super::conflict::key_region;
 use super::shared_key::shared_key;
 use crate::automaton::Automaton;
 use crate::explanation::counted;
 use crate::limits::{DEFAULT_LENGTH, DEFAULT_RUNS, MAX_STORED_EVENTS, MAX_TUPLES, Planned};
+use crate::logic::{Logic, Sieve, bdd};
 use crate::options::Stores;
 use crate::rewrite::{OPEN, Rewrite};
-use crate::store_plan::{ArchivePlan, PoolPlan, Redundancy, RunShape, TupleCheck};
+use crate::store_plan::{ArchivePlan, EdgeNeeds, PoolPlan, Redundancy, RunShape, TupleCheck};
 
 /// Up to this many runs, comparing them one by one is quicker than building a constraint.
 const FEW_RUNS: usize = 48;
@@ -44,11 +46,12 @@ pub fn plan(
     };
     let horizon = horizon(terms, formula).into_iter().chain(shape.length).min();
     PoolPlan {
-        stored: stored_terms(terms, &checks, &redundancy),
+        stored: stored_terms(terms, &checks, &redundancy, Vec::new()),
         checks,
         redundancy,
         useful,
         shared_key: shared_key(terms, formula),
+        sieve: None,
         slots,
         never_fills: one_is_enough || sizes.window.is_some(),
         length: sizes.length.or(shape.length).unwrap_or(DEFAULT_LENGTH).min(horizon.unwrap_or(u64::MAX)),
@@ -71,11 +74,43 @@ pub fn check_size(pool: &PoolPlan, variables: usize, span: Span) -> Planned<()> 
         .help("lower `capacity`, `window` or `length`, or compare fewer runs"))
 }
 
-pub fn archive(terms: &mut Terms, pair: Automaton<TermId>, stores: Stores) -> ArchivePlan {
+/// Lets the host find stored runs by a sieve. Those that are dominated then cost nothing, and are kept.
+pub fn index(terms: &mut Terms, pool: &mut PoolPlan, sieve: Sieve) {
+    if let Redundancy::Dominated(_) = pool.redundancy {
+        pool.redundancy = Redundancy::Duplicates;
+    }
+    pool.stored = stored_terms(terms, &pool.checks, &pool.redundancy, sieve.keys().collect());
+    pool.sieve = Some(sieve);
+}
+
+/// `all_end` says that both runs of the pair end.
+pub fn archive(terms: &mut Terms, mut pair: Automaton<TermId>, all_end: TermId, stores: Stores) -> ArchivePlan {
+    // No event follows the end, so what the automaton would ask of one must not count.
+    let mut logic = Logic::default();
+    let goes_on = terms.not(all_end);
+    for state in &mut pair.states {
+        state.edges.retain(|edge| {
+            let is_followed = terms.and(edge.guard, goes_on);
+            edge.to.is_none() || !logic.bdd(terms, is_followed).is_ok_and(|it| it.is_false())
+        });
+    }
     let mut guards: Vec<TermId> = pair.terms().collect();
     guards.extend(pair.terms().map(|guard| terms.with_roles(guard, &[1, OPEN])));
     let stored = Vec::from_iter(own_terms(terms, &guards));
-    ArchivePlan { pair, stored, patience: if stores == Stores::Constraints { 0 } else { FEW_RUNS } }
+    let needs = pair.edges().map(|(_, edge)| edge_needs(&mut logic, terms, edge.guard, &stored)).collect();
+    ArchivePlan { pair, stored, needs, patience: if stores == Stores::Constraints { 0 } else { FEW_RUNS } }
+}
+
+fn edge_needs(logic: &mut Logic, terms: &mut Terms, guard: TermId, stored: &[TermId]) -> EdgeNeeds {
+    let Ok(guard) = logic.bdd(terms, guard) else { return EdgeNeeds { agreed: Vec::new(), open: terms.int(true) } };
+    let agreed = |index: usize| {
+        let dimension = &logic.dimensions[index];
+        bdd::implies(&guard, &dimension.within(key_region(terms, dimension)?)).then(|| terms.local(dimension.left))
+    };
+    let agreed = logic.support(&guard).into_iter().filter_map(agreed).collect();
+    let is_at_hand = |side: TermId| stored.contains(&side) || terms.as_int(side).is_some();
+    let open = logic.exists(&guard, |dimension| !(is_at_hand(dimension.left) && is_at_hand(dimension.right)));
+    EdgeNeeds { agreed, open: logic.term(terms, &open) }
 }
 
 /// How many events a formula can look at, if there is a limit.
@@ -113,9 +148,13 @@ fn own_terms(terms: &mut Terms, roots: &[TermId]) -> BTreeSet<TermId> {
     own
 }
 
-/// The terms that are compared, or the signals under them if those are narrower.
-fn stored_terms(terms: &mut Terms, checks: &[TupleCheck], redundancy: &Redundancy) -> Vec<TermId> {
-    let mut roots = Vec::new();
+/// The terms that are compared or in `roots`, or the signals under them if those are narrower.
+fn stored_terms(
+    terms: &mut Terms,
+    checks: &[TupleCheck],
+    redundancy: &Redundancy,
+    mut roots: Vec<TermId>,
+) -> Vec<TermId> {
     for check in checks {
         for part in check.network.parts() {
             roots.extend(part.automaton.terms());

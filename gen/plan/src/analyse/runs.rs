@@ -7,12 +7,12 @@ use super::relation::Triple;
 use super::uneven::can_end_unevenly;
 use super::{conflict, tree};
 use crate::automaton::{
-    Automaton, Compiler, Goal, Keeping, Network, Refusal, are_equivalent, compile_deterministic, compile_network,
-    compile_part,
+    Automaton, Compiler, Goal, Keeping, Network, Refusal, are_equivalent, compile_deterministic,
+    compile_deterministic_to_run, compile_network, compile_part,
 };
 use crate::explanation::Relation;
 use crate::limits::{DEFAULT_KEYS, LARGEST_POOLED_WINDOW, Planned};
-use crate::logic::Logic;
+use crate::logic::{Fuel, Logic, sieve};
 use crate::normalise::RunFormula;
 use crate::options::{Options, Stores, Target};
 use crate::reads::tells_runs_apart;
@@ -56,6 +56,11 @@ impl Job {
     /// Whether no run says anything of which others there are.
     pub fn runs_stand_alone(&self) -> bool {
         self.shape.is_single_event() && self.sizes.window.is_none()
+    }
+
+    /// Whether its store keeps any number of runs.
+    fn grows(&self) -> bool {
+        self.options.target == Target::Host && self.sizes.window.is_none()
     }
 
     /// For the open run and each of `stored` others, the term that says that it ends at this event.
@@ -116,8 +121,9 @@ fn network(compiler: &mut Compiler, shape: RunShape, goals: &[Goal]) -> Result<N
 }
 
 pub fn search(spec: &mut Spec, job: &Job) -> Planned<Search> {
-    let mut search = choose_store(spec, job, Logic::default())
-        .or_else(|_| choose_store(spec, job, Logic::coarse()))
+    let fuel = &Fuel::default();
+    let mut search = choose_store(spec, job, Logic::default(), fuel)
+        .or_else(|_| choose_store(spec, job, Logic::coarse(), fuel))
         .map_err(|refusal| refusal.at(job.span))?;
     let checks = if let RunStore::Pool(pool) = &search.store { &pool.checks[..] } else { &[] };
     let networks = checks.iter().map(|check| &check.network).chain([&search.alone]);
@@ -127,24 +133,34 @@ pub fn search(spec: &mut Spec, job: &Job) -> Planned<Search> {
             .label("each tuple of runs would have to keep any number of values")
             .help("freeze once, outside `always` and `until`, or keep the value in a `reg` and read it as `a.name`"));
     }
-    if let RunStore::Pool(plan) = &search.store {
+    if let RunStore::Pool(plan) = &mut search.store {
         pool::check_size(plan, job.variables, job.span)?;
-        let grows = job.options.target == Target::Host && job.options.stores != Stores::Pools && !plan.never_fills;
-        if let Some(pair) = search.pair.take_if(|_| grows) {
-            search.store = RunStore::Archive(pool::archive(&mut spec.terms, pair, job.options.stores));
+        let grows = job.grows() && !plan.never_fills;
+        let terms = &mut spec.terms;
+        let can_be_sifted = grows && job.shape.is_single_event() && job.options.stores != Stores::Constraints;
+        let sieve = search.pair.as_ref().filter(|_| can_be_sifted).map(|pair| {
+            let bad = terms.any(pair.states[0].edges.iter().filter(|edge| edge.to.is_none()).map(|edge| edge.guard));
+            sieve(terms, bad)
+        });
+        let is_pool_wanted = job.options.stores == Stores::Pools;
+        if let Some(sieve) = sieve.filter(|sieve| sieve.is_fine || is_pool_wanted) {
+            pool::index(terms, plan, sieve);
+        } else if let Some(pair) = search.pair.take_if(|_| grows && !is_pool_wanted) {
+            let all_end = job.all_end(terms, 1);
+            search.store = RunStore::Archive(pool::archive(terms, pair, all_end, job.options.stores));
         }
     }
     Ok(search)
 }
 
-fn choose_store(spec: &mut Spec, job: &Job, mut logic: Logic) -> Result<Search, Refusal> {
+fn choose_store(spec: &mut Spec, job: &Job, mut logic: Logic, fuel: &Fuel) -> Result<Search, Refusal> {
     let with_ends = |roles: Vec<usize>| {
         let ends = job.all_end(&mut spec.terms, roles.iter().copied().max().unwrap_or(OPEN));
         (roles, ends)
     };
     let casts = casts(job.variables).map(with_ends).collect();
     let relating = relating_part(&mut spec.terms, job.formula);
-    let compiler = &mut Compiler::new(spec, &mut logic, job.formula, casts);
+    let compiler = &mut Compiler::new(spec, &mut logic, fuel, job.formula, casts);
     let with_itself = goals(compiler, job.formula, 0);
     let mut search = Search {
         variables: job.variables,
@@ -179,6 +195,11 @@ fn choose_store(spec: &mut Spec, job: &Job, mut logic: Logic) -> Result<Search, 
         let terms = &mut compiler.spec.terms;
         let end_unevenly = is_uneven.then(|| job.end_unevenly(terms, stored));
         checks.push(TupleCheck { network, all_end: job.all_end(terms, stored), end_unevenly });
+    }
+    let has_values = checks.iter().flat_map(|it| it.network.states()).any(|state| state.data().next().is_some());
+    if job.grows() && job.variables == 2 && pair.is_none() && !is_uneven && !has_values {
+        let pair = compile_deterministic_to_run(compiler, &orders);
+        search.pair = pair.map(|pair| pair.in_terms(compiler.logic, &mut compiler.spec.terms));
     }
     let terms = &mut spec.terms;
     let redundancy = match &pair {

@@ -3,11 +3,12 @@
 use twinwatch_lang::{Automaton, Destination, Diagnostic, Property, Spec, TermId};
 
 use super::budget::check_pools;
+use super::decidable::may_be_decided;
 use crate::automaton::{
     Compiler, Goal, Keeping, Network, Refusal, branching, compile_block, compile_network, fragment,
 };
 use crate::limits::Planned;
-use crate::logic::Logic;
+use crate::logic::{Fuel, Logic};
 use crate::normalise::{Conjunct, SmallDomain, is_impossible, with_chains};
 use crate::options::Stores;
 use crate::rewrite::Rewrite;
@@ -24,9 +25,7 @@ pub fn stream_plan(
     for conjunct in conjuncts {
         let network = conjunct_network(spec, property, conjunct, stores)?;
         if !(network.can_fail() || network.can_hold() || network.is_valid()) {
-            return Err(Diagnostic::error(conjunct.span, "no finite observation can decide this")
-                .label("whatever has happened, it can still turn out either way")
-                .help("give it a bound, such as `eventually[0..=N]` or `always[0..=N]`"));
+            return Err(undecidable(conjunct));
         }
         networks.push(network);
     }
@@ -41,11 +40,18 @@ pub fn stream_plan(
     })
 }
 
+fn undecidable(conjunct: &Conjunct) -> Diagnostic {
+    Diagnostic::error(conjunct.span, "no finite observation can decide this")
+        .label("whatever has happened, it can still turn out either way")
+        .help("give it a bound, such as `eventually[0..=N]` or `always[0..=N]`")
+}
+
 /// The first form of a conjunct that can never be full, or else the first that works.
 pub fn conjunct_network(spec: &mut Spec, property: &Property, conjunct: &Conjunct, stores: Stores) -> Planned<Network> {
     let takes_any = property.capacity.is_some() || stores == Stores::Pools;
+    let fuel = &Fuel::default();
     let network = |spec: &mut Spec, goal: Goal, small: SmallDomain| {
-        compiled(spec, property, goal.term, small, stores, |compiler| compile_network(compiler, goal))
+        compiled(spec, property, goal.term, small, stores, fuel, |compiler| compile_network(compiler, goal))
     };
     let as_chains = |spec: &mut Spec| {
         let (goal, small) = conjunct.forms[0];
@@ -62,8 +68,11 @@ pub fn conjunct_network(spec: &mut Spec, property: &Property, conjunct: &Conjunc
             attempt => best = best.or(attempt),
         }
     }
+    // Curing any other cause would only lead to this one.
+    let may_be_decided = conjunct.forms.iter().all(|(goal, _)| may_be_decided(&spec.terms, goal.term));
     best.or_else(|refusal| {
-        (refusal == Refusal::Budget).then(|| as_chains(spec)).flatten().ok_or_else(|| refusal.at(conjunct.span))
+        let chains = (refusal == Refusal::Budget).then(|| as_chains(spec)).flatten();
+        chains.ok_or_else(|| if may_be_decided { refusal.at(conjunct.span) } else { undecidable(conjunct) })
     })
 }
 
@@ -90,7 +99,7 @@ pub fn block_plan(spec: &mut Spec, property: &Property, block: &Automaton, store
     };
     let always = spec.terms.int(true);
     let compile = |compiler: &mut Compiler| compile_block(compiler, block, is_deterministic);
-    let part = compiled(spec, property, always, SmallDomain::Guessed, stores, compile)
+    let part = compiled(spec, property, always, SmallDomain::Guessed, stores, &Fuel::default(), compile)
         .map_err(|refusal| refusal.at(property.span))?;
     let plan = StreamPlan {
         is_block: true,
@@ -110,10 +119,11 @@ fn compiled<T>(
     formula: TermId,
     small: SmallDomain,
     stores: Stores,
+    fuel: &Fuel,
     compile: impl Fn(&mut Compiler) -> Result<T, Refusal>,
 ) -> Result<T, Refusal> {
     let mut attempt = |mut logic: Logic| {
-        let mut compiler = Compiler::new(spec, &mut logic, formula, Vec::new());
+        let mut compiler = Compiler::new(spec, &mut logic, fuel, formula, Vec::new());
         compiler.wants_truth = property.reset.is_none();
         compiler.writes_out = small == SmallDomain::WrittenOut;
         compiler.pools_only = stores == Stores::Pools;

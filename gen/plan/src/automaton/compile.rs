@@ -1,10 +1,10 @@
 //! One automaton for a formula: its own or that of its negation, whichever is cheaper to keep.
 
 use rustc_hash::FxHashSet;
-use twinwatch_lang::TermId;
+use twinwatch_lang::{Op, TermId};
 
 use super::compiler::Compiler;
-use super::deterministic::determinised;
+use super::deterministic::{FEW_STATES, determinised};
 use super::guess::{guesses_of, pinned};
 use super::keeping::choose_keeping;
 use super::layout::Layout;
@@ -14,13 +14,18 @@ use super::narrow::without_narrow_registers;
 use super::network::{Network, Part, Prospect};
 use super::obligation::Goal;
 use super::place::lay_out;
-use super::progress::Progress;
+use super::progress::{Progress, has_few_values};
 use super::refusal::Refusal;
 use super::slice::slice_by_key;
 use crate::limits::{DEFAULT_OBLIGATIONS, MAX_DELAY, MAX_STATES};
 
 /// Both readings of a formula are tried with this many states before either is given the whole budget.
 const SMALL_BUDGET: usize = 64;
+const BUDGET_TO_RUN: usize = 600;
+/// A reading whose values have piled up gets only one of so many parts of the fuel.
+const PARTS_FOR_PILING: usize = 6;
+/// The fuel for an edge, in making an automaton minimal and in choosing its stores.
+const STEPS_PER_EDGE: usize = 500;
 /// What a store counts as, in bits of registers.
 const TABLE_COST: u64 = 1 << 22;
 const POOL_COST: u64 = 1 << 24;
@@ -52,13 +57,45 @@ pub fn finished(
     }
 }
 
-/// One automaton for the conjunction of `goals`.
+/// One automaton for the conjunction of `goals`. Where registers cannot hold its frozen values, states may.
 pub fn compile_part(compiler: &mut Compiler, goals: &[Goal]) -> Result<Part, Refusal> {
+    let held = either_reading(compiler, goals);
+    // A tuple of runs has no pool of its own.
+    let is_kept = |part: &Part| compiler.is_stream() || !part.automaton.states.iter().any(State::is_pooled);
+    let terms = &compiler.spec.terms;
+    let is_fixable = |term: TermId| matches!(terms[term].op, Op::Freeze(it) if has_few_values(compiler.spec, it));
+    if held.as_ref().is_ok_and(is_kept) || !terms.under_all(goals.iter().map(|it| it.term)).into_iter().any(is_fixable)
+    {
+        return held;
+    }
+    compiler.fixes_frozen = true;
+    let fixed = either_reading(compiler, goals);
+    compiler.fixes_frozen = false;
+    fixed.or(held)
+}
+
+/// The cheaper of a formula's own automaton and that of its negation.
+fn either_reading(compiler: &mut Compiler, goals: &[Goal]) -> Result<Part, Refusal> {
     let opposites: Vec<Goal> = goals.iter().map(|goal| goal.opposite()).collect();
     let mut refusal = Refusal::Budget;
+    let mut have_piled = [false; 2];
     for budget in [SMALL_BUDGET, MAX_STATES] {
         let [(direct, kept), (inverse, kept_inverse)] =
-            [(goals, false), (&opposites, true)].map(|(goals, inverted)| reading(compiler, goals, inverted, budget));
+            [(goals, false), (&opposites, true)].map(|(goals, inverted)| {
+                let has_piled = &mut have_piled[usize::from(inverted)];
+                compiler.allow(budget);
+                if *has_piled {
+                    compiler.fuel.ration(PARTS_FOR_PILING);
+                }
+                let (built, kept) = reading(compiler, goals, inverted, budget);
+                *has_piled |= matches!(kept, Err(Refusal::Piling));
+                (
+                    built,
+                    kept.map_err(
+                        |refusal| if *has_piled && refusal == Refusal::Budget { Refusal::Unbounded } else { refusal },
+                    ),
+                )
+            });
         let can_reach = |own: &Built, other: &Built| match (own, other) {
             (Ok((own, _)), _) => own.has_bad_edge(),
             (_, other) => other.as_ref().is_ok_and(|(other, _)| !compiler.is_stream() || !immortal_states(other)[0]),
@@ -72,10 +109,11 @@ pub fn compile_part(compiler: &mut Compiler, goals: &[Goal]) -> Result<Part, Ref
             (_, Ok(other)) => (other, true),
             (Err(own), Err(other)) => {
                 let telling = |refusal: &Refusal| {
-                    [Refusal::Budget, Refusal::Unbounded].iter().position(|vague| vague == refusal).unwrap_or(2)
+                    let vague = [Refusal::Piling, Refusal::Budget, Refusal::Unbounded];
+                    vague.iter().position(|vague| vague == refusal).unwrap_or(vague.len())
                 };
                 refusal = [refusal, other, own].into_iter().max_by_key(telling).unwrap_or(own);
-                if ![own, other].contains(&Refusal::Budget) {
+                if ![own, other].iter().any(|it| matches!(it, Refusal::Budget | Refusal::Piling)) {
                     break;
                 }
                 continue;
@@ -91,7 +129,6 @@ pub fn compile_part(compiler: &mut Compiler, goals: &[Goal]) -> Result<Part, Ref
 fn reading(compiler: &mut Compiler, goals: &[Goal], inverted: bool, budget: usize) -> (Built, Result<Kept, Refusal>) {
     let mut unrolled = FxHashSet::default();
     let mut best: Option<(Built, Result<Kept, Refusal>)> = None;
-    compiler.allow(budget);
     loop {
         let built = minimal_automaton(compiler, goals, !inverted, budget, &mut unrolled);
         let trimmed = built.clone().map(|(automaton, _)| {
@@ -124,13 +161,14 @@ fn reading(compiler: &mut Compiler, goals: &[Goal], inverted: bool, budget: usiz
 
 /// Decides where the instances of an automaton are kept, if they can be at all.
 pub fn choose_stores(compiler: &mut Compiler, mut automaton: Automaton) -> Result<Kept, Refusal> {
-    choose_keeping(&mut automaton, compiler.logic, &compiler.spec.terms).map_err(Refusal::Unroll)?;
+    compiler.fuel.burn(STEPS_PER_EDGE * automaton.edges().count())?;
+    choose_keeping(compiler, &mut automaton).map_err(Refusal::Unroll)?;
     let guesses = automaton.edges().any(|(from, edge)| !guesses_of(compiler, &automaton.states[from], edge).is_empty());
     if compiler.is_stream() && (guesses || automaton.states.iter().any(State::is_stored)) {
         compiler.allowance = compiler.allowance.max(MAX_STATES);
         automaton = slice_by_key(compiler, &automaton).or_else(|refusal| {
             let mut plain = without_narrow_registers(compiler, &automaton).map_err(|_| refusal)?;
-            choose_keeping(&mut plain, compiler.logic, &compiler.spec.terms).map_err(Refusal::Unroll)?;
+            choose_keeping(compiler, &mut plain).map_err(Refusal::Unroll)?;
             slice_by_key(compiler, &plain).map_err(|_| refusal)
         })?;
     }
@@ -162,8 +200,9 @@ fn minimal_automaton(
         let mut progress = Progress::new(compiler, unrolled);
         let built = progress.automaton(goals, conjunction, budget);
         let has_liveness = progress.has_liveness;
+        let built = built.and_then(|it| Ok(compiler.fuel.burn(STEPS_PER_EDGE * it.edges().count()).map(|()| it)?));
         let kept = built.and_then(|automaton| pinned(compiler, automaton)).map(minimised).and_then(|mut automaton| {
-            choose_keeping(&mut automaton, compiler.logic, &compiler.spec.terms).map_err(Refusal::Unroll)?;
+            choose_keeping(compiler, &mut automaton).map_err(Refusal::Unroll)?;
             Ok((automaton, has_liveness))
         });
         match kept {
@@ -196,20 +235,28 @@ pub fn compile_network(compiler: &mut Compiler, goal: Goal) -> Result<Network, R
 
 /// The deterministic automaton for the conjunction of `goals`, if it is small and needs no registers.
 pub fn compile_deterministic(compiler: &mut Compiler, goals: &[Goal]) -> Option<Automaton> {
-    let mut automaton = unrolled(compiler, goals)?;
+    without_debts(unrolled(compiler, goals, SMALL_BUDGET)?, FEW_STATES)
+}
+
+/// Likewise, for an automaton that is only run and never reasoned about, and so may be larger.
+pub fn compile_deterministic_to_run(compiler: &mut Compiler, goals: &[Goal]) -> Option<Automaton> {
+    without_debts(unrolled(compiler, goals, BUDGET_TO_RUN)?, BUDGET_TO_RUN)
+}
+
+fn without_debts(mut automaton: Automaton, most_states: usize) -> Option<Automaton> {
     automaton.states.iter_mut().for_each(|state| state.unmet = false);
-    determinised(&without_harmless_states(automaton))
+    determinised(&without_harmless_states(automaton), most_states)
 }
 
-/// Likewise, with states that say whether anything is owed in them.
+/// A small deterministic automaton with states that say whether anything is owed in them.
 pub fn compile_deterministic_with_debts(compiler: &mut Compiler, goals: &[Goal]) -> Option<Automaton> {
-    determinised(&without_harmless_states(unrolled(compiler, goals)?))
+    determinised(&without_harmless_states(unrolled(compiler, goals, SMALL_BUDGET)?), FEW_STATES)
 }
 
-/// A small automaton without timers.
-fn unrolled(compiler: &mut Compiler, goals: &[Goal]) -> Option<Automaton> {
+/// An automaton without timers.
+fn unrolled(compiler: &mut Compiler, goals: &[Goal], budget: usize) -> Option<Automaton> {
     let mut operators = goals.iter().flat_map(|goal| compiler.spec.terms.under(goal.term)).collect();
-    compiler.allow(SMALL_BUDGET);
-    let (automaton, _) = minimal_automaton(compiler, goals, true, SMALL_BUDGET, &mut operators).ok()?;
+    compiler.allow(budget);
+    let (automaton, _) = minimal_automaton(compiler, goals, true, budget, &mut operators).ok()?;
     Some(automaton)
 }

@@ -7,7 +7,7 @@ use twinwatch_lang::{Op, Range, Span, Spec, Term, TermId, Variable, VariableId};
 
 use super::obligation::{Argument, Fixpoints, Goal, Obligation, Phase, either};
 use super::refusal::Refusal;
-use crate::logic::{Bdd, Logic, TooLarge, bdd};
+use crate::logic::{Bdd, Fuel, Logic, TooLarge, bdd};
 use crate::rewrite::{ROLES, Rewrite};
 /// How many clauses may be made for each state of the budget, over all the tries at one automaton.
 const CLAUSES_PER_STATE: usize = 100;
@@ -16,12 +16,15 @@ const CLAUSES_PER_STATE: usize = 100;
 pub struct Compiler<'a> {
     pub spec: &'a mut Spec,
     pub logic: &'a mut Logic,
+    pub(super) fuel: &'a Fuel,
     /// Each way to give roles to the run variables, with the term that says that all its runs end. A stream has none.
     pub casts: Vec<(Vec<usize>, TermId)>,
     /// Whether anybody wants to know that the formula is true.
     pub wants_truth: bool,
     /// Whether a quantifier over few values is written out, and not guessed.
     pub writes_out: bool,
+    /// Whether a frozen value with few values is part of the state, and not held in a register.
+    pub(super) fixes_frozen: bool,
     pub pools_only: bool,
     pub capacity: Option<u64>,
     pub(super) fixpoints: Fixpoints,
@@ -33,7 +36,13 @@ pub struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(spec: &'a mut Spec, logic: &'a mut Logic, formula: TermId, casts: Vec<(Vec<usize>, TermId)>) -> Self {
+    pub fn new(
+        spec: &'a mut Spec,
+        logic: &'a mut Logic,
+        fuel: &'a Fuel,
+        formula: TermId,
+        casts: Vec<(Vec<usize>, TermId)>,
+    ) -> Self {
         let mut fixpoints = FxHashMap::default();
         let mut conditions = vec![formula];
         for term in spec.terms.under(formula).into_iter().filter(|&term| spec.terms.facts(term).future) {
@@ -51,9 +60,11 @@ impl<'a> Compiler<'a> {
         let mut compiler = Compiler {
             spec,
             logic,
+            fuel,
             casts,
             wants_truth: false,
             writes_out: false,
+            fixes_frozen: false,
             pools_only: false,
             capacity: None,
             fixpoints,
@@ -125,6 +136,7 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn allow(&mut self, states: usize) {
         self.allowance = states * CLAUSES_PER_STATE;
+        self.fuel.ration(2);
     }
 
     /// The variables whose values a formula needs: its free ones, and those of the fixpoints that it goes back to.

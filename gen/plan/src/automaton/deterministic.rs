@@ -8,10 +8,12 @@ use super::minimise::without_harmless_states;
 use super::model::{Automaton, Edge, State};
 use crate::logic::{Bdd, bdd};
 
-const MOST_STATES: usize = 48;
+/// What is asked of a pair's automaton takes up to the cube of its states.
+pub const FEW_STATES: usize = 48;
+const MOST_CASES: usize = 48;
 
-/// The minimal automaton that goes bad at the same events with at most one state active, if it is small.
-pub fn determinised(automaton: &Automaton) -> Option<Automaton> {
+/// The minimal automaton that goes bad at the same events with at most one state active, if it has at most so many.
+pub fn determinised(automaton: &Automaton, most_states: usize) -> Option<Automaton> {
     if automaton.states.iter().any(|state| !state.registers.is_empty()) {
         return None;
     }
@@ -32,7 +34,7 @@ pub fn determinised(automaton: &Automaton) -> Option<Automaton> {
                 split.push((bdd::and(&case, &guard.not()).ok()?, targets));
             }
             cases = split.into_iter().filter(|(case, _)| !case.is_false()).collect();
-            if cases.len() > MOST_STATES {
+            if cases.len() > MOST_CASES {
                 return None;
             }
         }
@@ -45,7 +47,7 @@ pub fn determinised(automaton: &Automaton) -> Option<Automaton> {
         let edges = edges.map(|(guard, to)| Edge::new(guard, to, Vec::new())).collect();
         let unmet = set.iter().any(|&state| automaton.states[state].unmet);
         states.push(State { unmet, ..State::plain(labels.join("\nand "), edges) });
-        if sets.len() > MOST_STATES {
+        if sets.len() > most_states {
             return None;
         }
     }

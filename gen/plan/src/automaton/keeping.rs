@@ -4,12 +4,15 @@ use indexmap::IndexSet;
 use num_traits::ToPrimitive;
 use twinwatch_lang::{TermId, Terms, VariableId};
 
+use super::compiler::Compiler;
 use super::model::{Automaton, Edge, Keeping, Order, State, TimerKind};
 use super::order::choose_orders;
 use crate::logic::{Bdd, Dimension, Logic};
 
 /// Past this many pairs of edges, every state with registers is taken to have many instances.
 const MOST_PAIRS: usize = 200_000;
+/// The fuel for one of them.
+const STEPS_PER_PAIR: usize = 100;
 
 /// How two instances are related.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -66,7 +69,8 @@ fn taken(state: &State, edge: &Edge, logic: &Logic, terms: &Terms) -> Taken {
 }
 
 /// The states that can have two instances with one key at once, found by following pairs of instances.
-fn crowded_states(automaton: &Automaton, logic: &Logic, terms: &Terms, several: &[Keeping]) -> Vec<bool> {
+fn crowded_states(compiler: &Compiler, automaton: &Automaton, several: &[Keeping]) -> Vec<bool> {
+    let (logic, terms) = (&*compiler.logic, &compiler.spec.terms);
     let taken = |state: &State| state.edges.iter().map(|edge| taken(state, edge, logic, terms)).collect();
     let taken: Vec<Vec<Taken>> = automaton.states.iter().map(taken).collect();
     let mut crowded = vec![false; automaton.states.len()];
@@ -107,8 +111,9 @@ fn crowded_states(automaton: &Automaton, logic: &Logic, terms: &Terms, several: 
                 }
             }
         }
-        work += taken[first].len() * taken[second].len();
-        if work > MOST_PAIRS {
+        let edge_pairs = taken[first].len() * taken[second].len();
+        work += edge_pairs;
+        if work > MOST_PAIRS || compiler.fuel.burn(STEPS_PER_PAIR * edge_pairs).is_err() {
             return vec![true; automaton.states.len()];
         }
     }
@@ -117,28 +122,24 @@ fn crowded_states(automaton: &Automaton, logic: &Logic, terms: &Terms, several: 
 
 /// Decides how each state is kept. A state that holds nothing but timers must not need a pool: the error is
 /// the operator to unroll instead.
-pub fn choose_keeping(automaton: &mut Automaton, logic: &Logic, terms: &Terms) -> Result<(), TermId> {
-    choose_keeping_around(automaton, &[], logic, terms)
+pub fn choose_keeping(compiler: &Compiler, automaton: &mut Automaton) -> Result<(), TermId> {
+    choose_keeping_around(compiler, automaton, &[])
 }
 
 /// Likewise, given that the states in `pooled` keep all their instances, and so may crowd those after them.
-pub fn choose_keeping_around(
-    automaton: &mut Automaton,
-    pooled: &[usize],
-    logic: &Logic,
-    terms: &Terms,
-) -> Result<(), TermId> {
+pub fn choose_keeping_around(compiler: &Compiler, automaton: &mut Automaton, pooled: &[usize]) -> Result<(), TermId> {
+    let terms = &compiler.spec.terms;
     automaton.states.iter_mut().for_each(|state| (state.keeping, state.orders) = (Keeping::One, Vec::new()));
     if automaton.states.iter().all(|state| state.registers.is_empty()) {
         return Ok(());
     }
-    choose_orders(automaton, logic, terms);
+    choose_orders(automaton, compiler.logic, terms);
     let mut several: Vec<Keeping> =
         (0..automaton.states.len()).map(|index| keeping_of_several(automaton, index, terms)).collect();
     for &index in pooled {
         (several[index], automaton.states[index].keeping) = (Keeping::Many, Keeping::Many);
     }
-    let crowded = crowded_states(automaton, logic, terms, &several);
+    let crowded = crowded_states(compiler, automaton, &several);
     let is_open = |index: usize| crowded[index] && !pooled.contains(&index);
     for (index, state) in automaton.states.iter_mut().enumerate().filter(|&(index, _)| is_open(index)) {
         state.keeping = several[index];

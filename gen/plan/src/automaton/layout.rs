@@ -18,11 +18,11 @@ pub struct Probe<Guard = TermId> {
 
 /// When an instance of a stored state can do anything but stay as it is, other than when a timer runs out.
 #[derive(Clone, PartialEq)]
-pub struct Wakeup<Guard = TermId> {
+pub struct Wakeup {
     pub state: usize,
-    pub probes: Vec<Probe<Guard>>,
-    /// The events that can reach every instance.
-    pub always: Guard,
+    pub stirs: TermId,
+    /// Each register that counts meanwhile, with what an event adds to it.
+    pub counters: Vec<(usize, TermId)>,
 }
 
 #[derive(Clone, PartialEq)]

@@ -6,6 +6,7 @@
 mod block;
 mod compile;
 mod compiler;
+mod counter;
 mod deterministic;
 mod fragment;
 mod guess;
@@ -23,11 +24,14 @@ mod refusal;
 mod slice;
 
 pub use block::{branching, compile_block};
-pub use compile::{compile_deterministic, compile_deterministic_with_debts, compile_network, compile_part};
+pub use compile::{
+    compile_deterministic, compile_deterministic_to_run, compile_deterministic_with_debts, compile_network,
+    compile_part,
+};
 pub use compiler::Compiler;
 pub use deterministic::{are_equivalent, moves};
 pub use fragment::fragment;
-pub use layout::{Layout, Probe, SliceTable, Slices};
+pub use layout::{Layout, Probe, SliceTable, Slices, Wakeup};
 pub use minimise::without_harmless_states;
 pub use model::{Automaton, Edge, Keeping, Order, State};
 pub use network::{Network, Part, Prospect};

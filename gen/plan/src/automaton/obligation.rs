@@ -8,7 +8,7 @@ use twinwatch_lang::{Op, Term, TermId, Terms};
 
 use super::model::TimerKind;
 use crate::limits::MAX_STATES;
-use crate::logic::{Bdd, TooLarge, bdd};
+use crate::logic::{Bdd, Fuel, TooLarge, bdd};
 use crate::rewrite::Rewrite;
 
 /// A formula or its negation, with a role for each of its run variables.
@@ -218,7 +218,28 @@ pub type Clause = Vec<Obligation>;
 #[derive(Clone, Default)]
 pub struct Owed(pub BTreeMap<Clause, Bdd>);
 
+/// The fuel for copying, sorting and dropping one obligation of a clause.
+const STEPS_PER_OBLIGATION: usize = 10;
+
+/// Whether `guard` implies the disjunction of `parts`. That is never built: a case that no part has usually turns up at
+/// once.
+fn is_covered(guard: &Bdd, parts: &[&Bdd], fuel: &Fuel) -> Result<bool, TooLarge> {
+    let mut rest = guard.clone();
+    while let Some(case) = rest.sat_witness() {
+        fuel.burn_for_nodes(rest.size() + parts.len())?;
+        let Some(part) = parts.iter().find(|part| part.eval_in(&case)) else { return Ok(false) };
+        fuel.burn_for_nodes(rest.size() + part.size())?;
+        rest = bdd::and(&rest, &part.not())?;
+    }
+    Ok(true)
+}
+
 impl Owed {
+    /// In units of fuel.
+    pub fn steps_to_copy(&self) -> usize {
+        self.0.iter().map(|(clause, guard)| STEPS_PER_OBLIGATION * (1 + clause.len()) + guard.size()).sum()
+    }
+
     /// Nothing, provided that `condition` holds.
     pub fn now(condition: &Bdd) -> Owed {
         Owed([(Vec::new(), condition.not())].into_iter().filter(|(_, fails)| !fails.is_false()).collect())
@@ -241,7 +262,7 @@ impl Owed {
         Ok(self)
     }
 
-    pub fn or(self, other: Owed, terms: &Terms) -> Result<Owed, TooLarge> {
+    pub fn or(self, other: Owed, terms: &Terms, fuel: &Fuel) -> Result<Owed, TooLarge> {
         if self.0.len() * other.0.len() > 16 * MAX_STATES {
             return Err(TooLarge);
         }
@@ -251,11 +272,13 @@ impl Owed {
                 let mut all: Clause = left.iter().chain(right).cloned().collect();
                 all.sort();
                 all.dedup();
+                fuel.burn(STEPS_PER_OBLIGATION * all.len())?;
+                fuel.burn_for_nodes(left_guard.size() + right_guard.size())?;
                 let weakest = all.iter().filter(|one| !all.iter().any(|other| one.asks_more_than(other, terms)));
                 product.add(weakest.cloned().collect(), bdd::and(left_guard, right_guard)?)?;
             }
         }
-        product.without_implied()
+        product.without_implied(fuel)
     }
 
     /// The same, but only where `condition` holds.
@@ -266,7 +289,8 @@ impl Owed {
     }
 
     /// Drops each clause that is only ever owed along with a part of itself.
-    pub fn without_implied(self) -> Result<Owed, TooLarge> {
+    pub fn without_implied(self, fuel: &Fuel) -> Result<Owed, TooLarge> {
+        fuel.burn(self.steps_to_copy() + self.0.len().pow(2) / 16)?;
         // With the obligations numbered, a bit for each rules out most pairs at once.
         let mut numbers: IndexSet<&Obligation, FxBuildHasher> = IndexSet::default();
         let members: Vec<Vec<usize>> =
@@ -280,7 +304,7 @@ impl Owed {
                 .filter(|&part| members[part].iter().all(|number| members[whole].contains(number)))
                 .map(|part| guards[part])
                 .collect();
-            if parts.is_empty() || !bdd::is_covered(guard, &parts)? {
+            if parts.is_empty() || !is_covered(guard, &parts, fuel)? {
                 kept.0.insert(clause.clone(), guard.clone());
             }
         }

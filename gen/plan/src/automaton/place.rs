@@ -1,13 +1,18 @@
 //! Choosing the layout of an automaton: which events can reach which instances, and so whether a table will do.
 
-use twinwatch_lang::VariableId;
+use twinwatch_lang::{TermId, VariableId};
 
 use super::compiler::Compiler;
+use super::counter::{Counting, counting};
 use super::layout::{Layout, Probe, SliceTable, Slices, Wakeup};
-use super::model::{Automaton, Edge};
+use super::model::{Automaton, Edge, State};
 use super::refusal::Refusal;
 use crate::limits::is_direct;
-use crate::logic::{self, Bdd, Point, bdd, covering};
+use crate::logic::{self, Bdd, Dimension, Point, bdd, covering};
+use crate::rewrite::Rewrite;
+
+/// Instances with so few bits often become duplicates of each other, which only a visit to both removes.
+const MOST_BITS_KEPT_AWAKE: u32 = 5;
 
 fn add(probes: &mut Vec<Probe<Bdd>>, new: Probe<Bdd>) {
     match probes.iter_mut().find(|old| (old.variable, old.reads, old.value) == (new.variable, new.reads, new.value)) {
@@ -48,33 +53,75 @@ fn probes_in_terms(compiler: &mut Compiler, probes: &[Probe<Bdd>]) -> Vec<Probe>
     probes.iter().map(convert).collect()
 }
 
-/// What wakes the instances of a state, if they can be looked up by `variables`.
-fn wakeup_of(compiler: &mut Compiler, automaton: &Automaton, index: usize, variables: &[VariableId]) -> Wakeup<Bdd> {
-    let state = &automaton.states[index];
+/// A condition on an instance while none of its timers runs out.
+fn between_alarms(compiler: &mut Compiler, state: &State, condition: &Bdd) -> Bdd {
     let terms = &mut compiler.spec.terms;
-    let (stays, others): (Vec<&Edge>, Vec<&Edge>) =
-        state.edges.iter().partition(|edge| automaton.stays(index, edge, terms));
-    let mut moves =
-        bdd::any(stays.iter().map(|edge| &edge.guard)).not().or(&bdd::any(others.iter().map(|edge| &edge.guard)));
+    let mut rest = bdd::constant(true);
     for timer in &state.timers {
         let limit = terms.int(timer.limit);
-        let points = logic::points(compiler.logic, terms, &moves, state.registers[timer.register]);
-        moves = points.iter().filter(|point| point.value == limit).fold(moves, |moves, point| moves.and_not(&point.at));
+        let points = logic::points(compiler.logic, terms, condition, state.registers[timer.register]);
+        rest = points.iter().filter(|point| point.value == limit).fold(rest, |rest, point| rest.and_not(&point.at));
     }
-    let mut points: Vec<(VariableId, Point)> = Vec::new();
-    for &variable in variables {
-        let own = logic::points(compiler.logic, terms, &moves, variable);
-        points.extend(
-            own.into_iter()
-                .filter(|point| terms.facts(point.value).variables.is_empty())
-                .map(|point| (variable, point)),
+    condition.and(&rest)
+}
+
+/// When an instance of a state does anything but stay as it is, other than when a timer runs out.
+fn moves(compiler: &mut Compiler, automaton: &Automaton, index: usize) -> Bdd {
+    let state = &automaton.states[index];
+    let (stays, others): (Vec<&Edge>, Vec<&Edge>) =
+        state.edges.iter().partition(|edge| automaton.stays(index, edge, &compiler.spec.terms));
+    let moves =
+        bdd::any(stays.iter().map(|edge| &edge.guard)).not().or(&bdd::any(others.iter().map(|edge| &edge.guard)));
+    between_alarms(compiler, state, &moves)
+}
+
+/// What wakes the instances of a stored state.
+fn wakeup(compiler: &mut Compiler, automaton: &Automaton, index: usize, moves_in_pool: bool) -> Wakeup {
+    let state = &automaton.states[index];
+    let width = |register: &VariableId| compiler.spec.variables[register.0].range.smallest_type().width;
+    if moves_in_pool && state.is_pooled() && state.registers.iter().map(width).sum::<u32>() <= MOST_BITS_KEPT_AWAKE {
+        return Wakeup { state: index, stirs: compiler.spec.terms.int(true), counters: Vec::new() };
+    }
+    // What is owed is read from the slots as they are, so those must be up to date.
+    let counting = (!state.unmet && state.timers.is_empty()).then(|| counting(compiler, automaton, index)).flatten();
+    let Some(Counting { counters, calm }) = counting else {
+        let moves = moves(compiler, automaton, index);
+        let terms = &mut compiler.spec.terms;
+        let is_timed =
+            |it: &Dimension| state.timers.iter().any(|own| it.mentions(terms, state.registers[own.register]));
+        let stirs = compiler.logic.exists(&moves, is_timed);
+        return Wakeup { state: index, stirs: compiler.logic.term(terms, &stirs), counters: Vec::new() };
+    };
+    let terms = &mut compiler.spec.terms;
+    let (mut rests, mut leaves): (Vec<TermId>, Vec<TermId>) = (Vec::new(), Vec::new());
+    for (edge, calm) in state.edges.iter().zip(calm) {
+        let guard = compiler.logic.term(terms, &edge.guard);
+        let is_restless = terms.not(calm);
+        rests.push(terms.and(guard, calm));
+        leaves.push(terms.and(guard, is_restless));
+    }
+    let rests = terms.any(rests);
+    leaves.push(terms.not(rests));
+    Wakeup { state: index, stirs: terms.any(leaves), counters }
+}
+
+/// The values of `key` that single out the instances of a state that move, unless an event can reach them all.
+fn probes_of(compiler: &mut Compiler, automaton: &Automaton, index: usize, key: VariableId) -> Option<Vec<Probe<Bdd>>> {
+    let moves = moves(compiler, automaton, index);
+    let terms = &mut compiler.spec.terms;
+    let mut points = logic::points(compiler.logic, terms, &moves, key);
+    points.retain(|point| terms.facts(point.value).variables.is_empty());
+    bdd::implies(&moves, &bdd::any(points.iter().map(|point| &point.at))).then(|| {
+        let mut probes = Vec::new();
+        add_probes(
+            compiler,
+            (index, false),
+            points.into_iter().map(|point| (key, point)).collect(),
+            &moves,
+            &mut probes,
         );
-    }
-    let always =
-        compiler.logic.for_some_values(terms, &moves.and_not(&bdd::any(points.iter().map(|(_, point)| &point.at))));
-    let mut probes = Vec::new();
-    add_probes(compiler, (index, false), points, &moves.and_not(&always), &mut probes);
-    Wakeup { state: index, probes, always }
+        probes
+    })
 }
 
 /// The automaton of the default slice, and the values that can leave it.
@@ -161,11 +208,8 @@ fn slice_table(
             .map(|&register| compiler.spec.terms.variable(register, compiler.spec.variables[register.0].range.clone()))
             .collect();
         calm.states[index].edges.push(Edge::new(clear.clone(), Some(index), values));
-        let wakeup = wakeup_of(compiler, &calm, index, &[key]);
-        if !state.timers.is_empty() || !wakeup.always.is_false() {
-            return None;
-        }
-        wakeup.probes.into_iter().for_each(|probe| add(&mut probes, probe));
+        let own = probes_of(compiler, &calm, index, key).filter(|_| state.timers.is_empty())?;
+        own.into_iter().for_each(|probe| add(&mut probes, probe));
         let lasting = state
             .edges
             .iter()
@@ -232,15 +276,9 @@ pub fn lay_out(compiler: &mut Compiler, automaton: &Automaton) -> Result<Layout,
             table,
         });
     }
+    let moves_in_pool = automaton.moves_in_pool(&compiler.spec.terms);
     for (index, state) in automaton.states.iter().enumerate().filter(|(_, state)| state.is_stored()) {
-        let variables: Vec<VariableId> =
-            state.key.into_iter().chain(state.data().map(|register| state.registers[register])).collect();
-        let Wakeup { probes, always, .. } = wakeup_of(compiler, automaton, index, &variables);
-        layout.wakeups.push(Wakeup {
-            state: index,
-            probes: probes_in_terms(compiler, &probes),
-            always: compiler.logic.term(&mut compiler.spec.terms, &always),
-        });
+        layout.wakeups.push(wakeup(compiler, automaton, index, moves_in_pool));
         let mut earlier = bdd::constant(false);
         for position in automaton.pooled_edges(index, &compiler.spec.terms) {
             let guard = &state.edges[position].guard;

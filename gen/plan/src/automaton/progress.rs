@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use rustc_hash::{FxHashMap, FxHashSet};
-use twinwatch_lang::{Op, Quantifier, Range, SMALL_DOMAIN, Term, TermId, Terms, VariableId};
+use twinwatch_lang::{Op, Quantifier, Range, SMALL_DOMAIN, Spec, Term, TermId, Terms, VariableId};
 
 use super::compiler::Compiler;
 use super::model::{Automaton, Edge, State, Timer};
@@ -19,10 +19,16 @@ use crate::rewrite::Rewrite;
 /// A bound up to this costs no more in states than in a counter.
 const SHORT_BOUND: u64 = 3;
 const FEW_ALIKE: usize = 2;
+const MOST_FIXED_VALUES: u32 = 16;
 /// A clause with a register in the place of each value that it holds; the registers; their timers; their values.
 type Successor = (Clause, Vec<VariableId>, Vec<Timer>, Vec<TermId>);
 
 type Values = BTreeMap<VariableId, Argument>;
+
+/// Whether a frozen value can be part of the state, if no register will do.
+pub fn has_few_values(spec: &Spec, variable: VariableId) -> bool {
+    spec.variables[variable.0].range.count() <= MOST_FIXED_VALUES.into()
+}
 
 pub struct Progress<'c, 'a> {
     pub compiler: &'c mut Compiler<'a>,
@@ -79,7 +85,7 @@ impl<'c, 'a> Progress<'c, 'a> {
                 let more = self.resume(obligation)?;
                 owed = self.join(owed, more, conjoined)?;
             }
-            for (clause, guard) in owed.without_implied()?.0 {
+            for (clause, guard) in owed.without_implied(self.compiler.fuel)?.0 {
                 let (to, values) = if clause.is_empty() {
                     (None, Vec::new())
                 } else {
@@ -150,7 +156,7 @@ impl<'c, 'a> Progress<'c, 'a> {
         // One obligation with ever more values is most likely endless, which is not worth finding out at the first try.
         let is_piling = |alike: &[Obligation]| alike.iter().filter(|one| one.age.is_none()).count() > FEW_ALIKE;
         if budget < MAX_STATES && !held.is_empty() && clause.chunk_by(|a, b| a.goal == b.goal).any(is_piling) {
-            return Err(Refusal::Budget);
+            return Err(Refusal::Piling);
         }
         if held.len() > MAX_REGISTERS {
             let timer = timers.iter().min_by_key(|timer| timer.limit).filter(|_| 2 * timers.len() >= held.len());
@@ -180,7 +186,9 @@ impl<'c, 'a> Progress<'c, 'a> {
 
     fn join(&mut self, a: Owed, b: Owed, conjunction: bool) -> Result<Owed, Refusal> {
         self.compiler.spend(if conjunction { b.0.len() } else { a.0.len() * b.0.len() })?;
-        Ok(if conjunction { a.and(b)? } else { a.or(b, self.terms())? })
+        let fuel = self.compiler.fuel;
+        fuel.burn(2 * b.steps_to_copy())?;
+        Ok(if conjunction { a.and(b)? } else { a.or(b, self.terms(), fuel)? })
     }
 
     fn resume(&mut self, obligation: &Obligation) -> Result<Owed, Refusal> {
@@ -263,6 +271,9 @@ impl<'c, 'a> Progress<'c, 'a> {
                 let zero = self.terms().int(0);
                 self.bounded(goal, values, Phase::Waiting, zero)
             }
+            Op::Freeze(variable) if self.compiler.fixes_frozen && has_few_values(self.compiler.spec, variable) => {
+                self.by_cases(variable, [arg(0), arg(1)], values)
+            }
             Op::Freeze(variable) => self.binding(goal, goal.term, &[variable], &args, values),
             Op::Fixpoint(fixpoint) => {
                 self.has_liveness |= fixpoint.greatest == goal.negated;
@@ -295,6 +306,22 @@ impl<'c, 'a> Progress<'c, 'a> {
         }
         let body = *self.terms()[binder].args.last().expect("a binder has a body");
         self.expand(goal.with(body), &inner)
+    }
+
+    /// The body of a `freeze`, once for each value that the variable can get.
+    fn by_cases(&mut self, variable: VariableId, [frozen, body]: [Goal; 2], values: &Values) -> Result<Owed, Refusal> {
+        let frozen = self.concrete(frozen, values);
+        let range = self.terms().range(frozen).clone();
+        let mut owed = Owed::default();
+        let mut inner = values.clone();
+        for offset in (0u32..).take_while(|&offset| range.count() > offset.into()) {
+            let value = self.terms().int(&range.low + offset);
+            inner.insert(variable, Argument::Fixed(value));
+            let is_it = self.terms().make(Op::Equal, &[frozen, value]);
+            let case = self.expand(body, &inner)?.when(&self.compiler.bdd(is_it)?)?;
+            owed = self.join(owed, case, true)?;
+        }
+        Ok(owed)
     }
 
     fn quantified(

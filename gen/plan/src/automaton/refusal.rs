@@ -9,6 +9,8 @@ use crate::logic::TooLarge;
 pub enum Refusal {
     /// It needs too many states, or too large a BDD.
     Budget,
+    /// One obligation is held with ever more values. That is most likely endless.
+    Piling,
     /// It needs a delay line of this length.
     Delay(u64),
     /// It needs a disjunction over unboundedly many values.
@@ -33,14 +35,14 @@ impl Refusal {
         match self {
             Refusal::Budget | Refusal::Unroll(_) => Diagnostic::error(
                 span,
-                format!("this formula needs an automaton of more than {MAX_STATES} states, which is the limit"),
+                format!("this formula needs an automaton of more than {MAX_STATES} states, or too long to work it out"),
             )
             .help("split it into several properties, shorten bounds that are nested, or count with a `reg`"),
             Refusal::Delay(length) => Diagnostic::error(
                 span,
                 format!("this needs a delay line of {length} events, and the limit is {MAX_DELAY}"),
             ),
-            Refusal::Unbounded => {
+            Refusal::Unbounded | Refusal::Piling => {
                 Diagnostic::error(span, "no fixed monitor can hold `and` nested with `or` over unboundedly many values")
                     .label("frozen or quantified values pile up inside one obligation")
                     .help(format!("bound the inner operator tightly, as in `eventually[0..=3]`, so that one obligation holds at most {MAX_REGISTERS} values; or in place of `freeze`, {few}"))

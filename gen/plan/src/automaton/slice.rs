@@ -179,7 +179,7 @@ fn with_keys(compiler: &mut Compiler, automaton: &Automaton, keys: &[Option<usiz
 
 /// Decides again how each state is kept. A slice has room for one instance of each.
 fn with_keeping(compiler: &Compiler, mut sliced: Automaton, pooled: &[usize]) -> Result<Automaton, Refusal> {
-    choose_keeping_around(&mut sliced, pooled, compiler.logic, &compiler.spec.terms).map_err(Refusal::Unroll)?;
+    choose_keeping_around(compiler, &mut sliced, pooled).map_err(Refusal::Unroll)?;
     let is_crowded = |state: &State| state.key.is_some() && state.keeping == Keeping::Many;
     if sliced.states.iter().any(is_crowded) { Err(Refusal::Guesses) } else { Ok(sliced) }
 }
@@ -201,7 +201,7 @@ pub fn slice_by_key(compiler: &mut Compiler, automaton: &Automaton) -> Result<Au
         }
     }
     let (mut copies, guessed) = separated(compiler, automaton)?;
-    choose_keeping(&mut copies, compiler.logic, &compiler.spec.terms).map_err(Refusal::Unroll)?;
+    choose_keeping(compiler, &mut copies).map_err(Refusal::Unroll)?;
     let mut sliced = with_keys(compiler, &copies, &guessed)?;
     let mut pooled = Vec::new();
     loop {

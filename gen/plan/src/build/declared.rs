@@ -99,12 +99,15 @@ pub fn declared_stores(lowering: &mut Lowering, reads: &DeclaredReads) -> Vec<De
     if lowering.target != Target::Host {
         return stores;
     }
+    let owed = &reads.owed_queues;
     for (index, reads) in &reads.queues {
         let declared = lowering.spec.queues[*index].clone();
         stores.extend(lowering.closed_queue(*index).growing().map(|queue| DeclaredStore::Queue {
             has_capacity: declared.keys.is_some_and(|keys| !is_direct(keys.ty.width, 1)),
             has_length: reads.contains(&QueueRead::Age),
             name: declared.name.clone(),
+            declared: *index,
+            is_owed: owed.contains(index),
             queue,
         }));
     }

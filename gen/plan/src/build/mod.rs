@@ -9,6 +9,7 @@ mod findings;
 mod function;
 mod hash;
 mod history;
+mod index;
 mod keyed_register;
 mod loss;
 mod lowering;

@@ -40,6 +40,8 @@ pub trait Values {
     /// Whether the bits of two values stand for the same integer.
     fn are_equal(&mut self, a: Value, b: Value) -> Node;
     fn is_less(&mut self, a: Value, b: Value) -> Node;
+    /// A word whose unsigned order is that of the value's type.
+    fn rank(&mut self, value: Value) -> Node;
     /// A value as one word to store: its bits, under one more that says if it is unknown where it can be.
     fn packed(&mut self, value: Value) -> Node;
     /// The value in a word that was packed from one like `model`.
@@ -112,13 +114,17 @@ impl Values for Builder {
 
     fn is_less(&mut self, a: Value, b: Value) -> Node {
         let ty = self.type_of(a).join(self.type_of(b));
-        // Flipping the sign bits turns the signed order into the unsigned one.
-        let bias = self.word(ty.width, BigUint::from(ty.signed) << (ty.width - 1));
         let [a, b] = [a, b].map(|value| {
-            let bits = self.fit(value, ty.width);
-            self.xor(bits, bias)
+            let value = self.convert(value, ty);
+            self.rank(value)
         });
         self.less(a, b)
+    }
+
+    fn rank(&mut self, value: Value) -> Node {
+        let width = self.width(value.bits);
+        let sign = self.word(width, BigUint::from(value.signed) << (width - 1));
+        self.xor(value.bits, sign)
     }
 
     fn packed(&mut self, value: Value) -> Node {

@@ -35,16 +35,6 @@ pub fn implies(a: &Bdd, b: &Bdd) -> bool {
     Bdd::binary_op_with_limit(1, a, b, op_function::and_not).is_some_and(|rest| rest.is_false())
 }
 
-/// Whether `a` implies the disjunction of `parts`. That is never built: a case that no part has usually turns up at once.
-pub fn is_covered(a: &Bdd, parts: &[&Bdd]) -> Result<bool, TooLarge> {
-    let mut rest = a.clone();
-    while let Some(case) = rest.sat_witness() {
-        let Some(part) = parts.iter().find(|part| part.eval_in(&case)) else { return Ok(false) };
-        rest = Bdd::binary_op_with_limit(MAX_NODES, &rest, part, op_function::and_not).ok_or(TooLarge)?;
-    }
-    Ok(true)
-}
-
 /// Whether any of `parts` holds.
 pub fn any<'a>(parts: impl IntoIterator<Item = &'a Bdd>) -> Bdd {
     parts.into_iter().fold(constant(false), |any, part| any.or(part))

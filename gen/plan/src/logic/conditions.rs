@@ -34,6 +34,11 @@ impl Logic {
         Logic { normaliser: Normaliser::coarse(), ..Logic::default() }
     }
 
+    /// A logic that looks into terms of held values as it does into those of several runs.
+    pub fn opening_held_values() -> Logic {
+        Logic { normaliser: Normaliser::opening_held_values(), ..Logic::default() }
+    }
+
     /// Says that a condition will be needed. A cut that is first met after its dimension was laid out gets a
     /// dimension of its own, which is sound but hides how the two are related.
     pub fn announce(&mut self, terms: &mut Terms, condition: TermId) {

@@ -7,6 +7,7 @@ use twinwatch_lang::{Op, Range, TermId, Terms, Type, VariableId};
 
 use super::bdd::{Bdd, constant, is_set};
 use super::linear::Form;
+use super::sides::{Side, side};
 use crate::rewrite::Rewrite;
 
 /// `left - right`, cut into regions. A truth value is `left` with `right` 0 and the one cut 0.
@@ -81,6 +82,11 @@ impl Dimension {
 
     pub fn mentions(&self, terms: &Terms, variable: VariableId) -> bool {
         terms.mentions(self.left, variable) || terms.mentions(self.right, variable)
+    }
+
+    pub(super) fn side(&self, terms: &Terms) -> Side {
+        let sides = [self.left, self.right].map(|term| side(terms, term));
+        if sides[0] == sides[1] { sides[0] } else { Side::Both }
     }
 
     /// Whether it mentions any variable.

@@ -6,6 +6,7 @@ use num_bigint::BigInt;
 use num_traits::{One, Signed, Zero};
 use twinwatch_lang::{Op, Range, TermId, Terms};
 
+use super::sides::{Side, side};
 use crate::rewrite::Rewrite;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -52,6 +53,33 @@ impl Form {
         form.add(terms, term, factor);
         form
     }
+
+    pub fn times(&self, factor: &BigInt) -> Form {
+        let factors = self.factors.iter().map(|(&leaf, own)| (leaf, own * factor)).collect();
+        Form { factors, constant: &self.constant * factor }
+    }
+
+    /// Its summands that are stored, those of the event with its constant, and those that are both.
+    pub fn by_side(&self, terms: &Terms) -> [Form; 3] {
+        [Side::Stored, Side::Event, Side::Both].map(|own| {
+            let mut form = self.clone();
+            form.factors.retain(|&leaf, _| side(terms, leaf) == own);
+            form.constant *= u8::from(own == Side::Event);
+            form
+        })
+    }
+
+    pub fn term(&self, terms: &mut Terms) -> TermId {
+        let mut summands = Vec::from_iter(self.factors.clone());
+        summands.sort_by_key(|(_, factor)| factor.is_negative());
+        let sum = sum(terms, &summands);
+        terms.plus(sum, &self.constant)
+    }
+}
+
+/// `left - right`, without what cancels out.
+pub fn simplest_difference(terms: &mut Terms, left: TermId, right: TermId) -> TermId {
+    Form::difference(terms, left, right).term(terms)
 }
 
 /// The term for a sum.

@@ -7,9 +7,12 @@
 pub mod bdd;
 mod conditions;
 mod dimension;
+mod fuel;
 mod linear;
 mod normal;
 mod rebuild;
+mod sides;
+mod sieve;
 #[cfg(test)]
 mod tests;
 mod variable;
@@ -17,4 +20,7 @@ mod variable;
 pub use bdd::{Bdd, TooLarge};
 pub use conditions::Logic;
 pub use dimension::Dimension;
+pub use fuel::Fuel;
+pub use linear::simplest_difference;
+pub use sieve::{Sieve, sieve};
 pub use variable::{Point, covering, generic, is_monotone, points};

@@ -10,6 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use twinwatch_lang::{Op, Term, TermId, Terms, Type};
 
 use super::linear::{self, Form};
+use super::sides::{Side, side};
 use crate::rewrite::Rewrite;
 
 /// A condition on one run or on the stream with more atoms than this is kept whole: nothing is gained by opening it.
@@ -32,6 +33,7 @@ pub struct Normaliser {
     /// The cuts that have been met since the dimensions were last laid out.
     pub wanted: IndexMap<(TermId, TermId), BTreeSet<BigInt>>,
     coarse: bool,
+    opens_held_values: bool,
     conditions: FxHashMap<TermId, PropId>,
     /// For each form, and whether it is tested for `== 0` and not `< 0`.
     comparisons: FxHashMap<(Form, bool), PropId>,
@@ -57,6 +59,15 @@ fn are_apart(terms: &Terms, a: TermId, b: TermId) -> bool {
 impl Normaliser {
     pub fn coarse() -> Normaliser {
         Normaliser { coarse: true, ..Normaliser::default() }
+    }
+
+    pub fn opening_held_values() -> Normaliser {
+        Normaliser { opens_held_values: true, ..Normaliser::default() }
+    }
+
+    /// Whether a term is worth taking apart.
+    fn opens(&self, terms: &Terms, term: TermId) -> bool {
+        spans_runs(terms, term) || self.opens_held_values && side(terms, term) == Side::Both
     }
 
     fn constant(&mut self, value: bool) -> PropId {
@@ -180,8 +191,10 @@ impl Normaliser {
         if self.splits >= MOST_SPLITS {
             return None;
         }
-        let (leaf, [condition, then, otherwise]) =
-            form.factors.keys().find_map(|&leaf| Some((leaf, cases(terms, leaf)?)))?;
+        let (leaf, [condition, then, otherwise]) = form
+            .factors
+            .keys()
+            .find_map(|&leaf| Some((leaf, self.opens(terms, leaf).then(|| cases(terms, leaf))??)))?;
         self.splits += 1;
         let condition = self.prop(terms, condition);
         let [then, otherwise] =
@@ -199,7 +212,7 @@ impl Normaliser {
             (false, false) if natural && form.constant.is_zero() => false,
             _ => return None,
         };
-        let zero = is_zero(terms, leaf).filter(|_| spans_runs(terms, leaf))?;
+        let zero = is_zero(terms, leaf).filter(|_| self.opens(terms, leaf))?;
         let zero = self.prop(terms, zero);
         Some(if tests_zero { zero } else { self.not(zero) })
     }
@@ -242,11 +255,8 @@ impl Normaliser {
     }
 }
 
-/// A term over several runs as a condition and its two cases.
+/// A term as a condition and its two cases.
 fn cases(terms: &mut Terms, leaf: TermId) -> Option<[TermId; 3]> {
-    if !spans_runs(terms, leaf) {
-        return None;
-    }
     let Term { op, args } = terms[leaf].clone();
     let zero = terms.int(0);
     Some(match op {

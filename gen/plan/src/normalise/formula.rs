@@ -6,6 +6,7 @@ use twinwatch_lang::{
     Type,
 };
 
+use super::frozen_part::freezing_parts;
 use super::history::without_data_past;
 use super::quantifier::{SmallDomain, small_domain, without_quantifiers};
 use crate::automaton::Goal;
@@ -100,6 +101,7 @@ impl Conjunct {
             Some(_) => (SmallDomain::Guessed, Some(SmallDomain::WrittenOut)),
         };
         let span = spec.terms.span_within(goal.term, property.span).unwrap_or(property.span);
+        let goal = goal.with(freezing_parts(spec, goal.term));
         let mut form = |small| without_quantifiers(spec, goal.term, small).map(|plain| (goal.with(plain.term), small));
         let mut forms = vec![form(first)?];
         forms.extend(second.and_then(|small| form(small).ok()));

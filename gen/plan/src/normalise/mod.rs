@@ -3,6 +3,7 @@
 mod bounded;
 mod duration;
 mod formula;
+mod frozen_part;
 mod history;
 mod quantifier;
 #[cfg(test)]

@@ -5,6 +5,7 @@ mod describe_history;
 mod describe_runs;
 mod describe_stream;
 mod draw;
+mod owed_queues;
 mod print;
 mod properties;
 mod queues;
@@ -16,5 +17,6 @@ pub use properties::{Monitor, PropertyStores, RunsPlan, StorePlan, StreamPlan, T
 pub use queues::{DeclaredReads, QueuePlan, ages_asked};
 pub use recovery::{Recovery, Resumes};
 pub use runs::{
-    ArchivePlan, Conflict, Level, PoolPlan, Redundancy, RunShape, RunStore, Search, Test, TreePlan, TupleCheck, Wait,
+    ArchivePlan, Conflict, EdgeNeeds, Level, PoolPlan, Redundancy, RunShape, RunStore, Search, Test, TreePlan,
+    TupleCheck, Wait,
 };

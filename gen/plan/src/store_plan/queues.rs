@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use twinwatch_lang::{Definition, KeyedRegister, Property, Queue, QueueRead, Spec};
 
+use super::owed_queues::owed_queues;
 use crate::explanation::{Explanation, StoreKind, counted};
 use crate::limits::is_direct;
 use crate::readout::Reason;
@@ -24,12 +25,14 @@ pub struct QueuePlan {
 pub struct DeclaredReads {
     /// Each queue, with what is read of it.
     pub queues: Vec<(usize, Vec<QueueRead>)>,
+    /// The queues of which it bounds the `oldest`.
+    pub owed_queues: BTreeSet<usize>,
     pub keyed_registers: BTreeSet<usize>,
 }
 
 impl DeclaredReads {
     pub fn of(spec: &Spec, property: &Property) -> DeclaredReads {
-        let mut declared = DeclaredReads::default();
+        let mut declared = DeclaredReads { owed_queues: owed_queues(spec, property), ..DeclaredReads::default() };
         let mut reads = vec![Vec::new(); spec.queues.len()];
         for signal in spec.signals_read(property) {
             match spec.signals[signal.0].definition {

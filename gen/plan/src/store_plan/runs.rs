@@ -5,6 +5,7 @@ use twinwatch_lang::{Cut, Op, Runs, TermId, Terms};
 use crate::automaton::{Automaton, Network};
 use crate::explanation::Relation;
 use crate::limits::is_direct;
+use crate::logic::Sieve;
 use crate::rewrite::{OPEN, Rewrite};
 
 /// What a `runs` declaration says of all its runs.
@@ -189,8 +190,18 @@ pub struct ArchivePlan {
     pub pair: Automaton<TermId>,
     /// What is stored of each event.
     pub stored: Vec<TermId>,
+    /// One for each edge of `pair`.
+    pub needs: Vec<EdgeNeeds>,
     /// Up to this many runs, they are compared one by one.
     pub patience: usize,
+}
+
+/// What it takes for a pair of runs to follow an edge.
+pub struct EdgeNeeds {
+    /// The terms in which they must agree.
+    pub agreed: Vec<TermId>,
+    /// What the open run must satisfy.
+    pub open: TermId,
 }
 
 pub struct PoolPlan {
@@ -203,6 +214,8 @@ pub struct PoolPlan {
     pub useful: TermId,
     /// What all the runs of a bad tuple agree in at their first event.
     pub shared_key: Option<TermId>,
+    /// On the host, for pairs of one-event runs: where the stored runs are that can be bad with the open one.
+    pub sieve: Option<Sieve>,
     /// The number of slots on a device.
     pub slots: u64,
     /// Whether so many are enough for any stream.

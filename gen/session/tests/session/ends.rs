@@ -32,13 +32,26 @@ fn an_entry_is_owed_only_to_a_property_that_bounds_the_oldest() {
         "input put, take: bool; input tag: i4; input v: u8;
         queue q { push when put by tag { v }; pop when take by tag; }
         property solicited: always (take -> q.found && q.v == v); property answered: always q.oldest < 99;
-        property patient: always (take -> q.oldest >= 1);",
+        reg ripe: bool next ripe || q.oldest >= 1; reg stale: bool next q.oldest >= 50;
+        property patient: always (take -> q.oldest >= 1);
+        property patient_by_reg: always (take -> ripe || !q.found || v == 7);
+        property patient_by_past: always (take -> next (once q.oldest >= 1));
+        property presuming assuming q.oldest < 70: always (take -> q.found);
+        automaton patient_block { state s initial { on true goto s; on take && q.oldest < 1 goto violated; } }
+        property answered_by_reg: never stale;
+        property answered_later: always (put -> next[2] q.oldest < 60);
+        automaton answered_block { state s initial { on true goto s; on q.oldest >= 80 goto violated; } }",
     );
     let report = run(&monitor, &["put,take,tag,v\n1,0,1,7\n1,0,-2,8\n0,1,1,7\n"], finished());
     assert_eq!(report["solicited"].open[0].values.to_string(), "key = -2, v = 8");
     assert_eq!((report["solicited"].verdict, report["answered"].event), (Verdict::Pending, Some(2)));
     assert_eq!(report["answered"].witness.runs[0].first, 1);
-    assert_eq!(report["patient"].verdict, Verdict::Pending);
+    for name in ["patient", "patient_by_reg", "patient_by_past", "presuming", "patient_block"] {
+        assert_eq!(report[name].verdict, Verdict::Pending, "{name}");
+    }
+    for name in ["answered_by_reg", "answered_later", "answered_block"] {
+        assert!(report[name].witness.finished, "{name}");
+    }
 }
 
 #[test]

@@ -45,7 +45,27 @@ pub fn scan(
     columns.finish(register.at, start);
 }
 
+/// Runs a direct table that has one port and only grows, which is the commonest store. Returns whether it is one.
+fn look_up_directly(machine: &mut Machine, columns: &mut Columns, update: &TableUpdate, lookups: &[Lookup]) -> bool {
+    let ([lookup], Some((_, insert)), None) = (lookups, &update.insert, &update.remove) else { return false };
+    if columns.column(update.clear.at) != Column::Uniform(0) {
+        return false;
+    }
+    let rows = columns.rows;
+    let operands = [lookup.key, lookup.enable, *insert].map(|place| columns.spelled(place.at));
+    let (start, earlier, found) = columns.room(1);
+    let operands = operands.map(|start| &earlier[start..start + rows]);
+    let is_direct = machine.tables[update.table.0].find_and_insert(operands, found, machine.event);
+    if is_direct {
+        columns.finish(lookup.answers, start);
+    }
+    is_direct
+}
+
 pub fn look_up(machine: &mut Machine, columns: &mut Columns, update: &TableUpdate, lookups: &[Lookup]) {
+    if look_up_directly(machine, columns, update, lookups) {
+        return;
+    }
     let rows = columns.rows;
     let operands = |lookup: &Lookup| {
         let placement: Vec<usize> = lookup.placement.iter().map(|place| columns.spelled(place.at)).collect();
@@ -172,6 +192,9 @@ pub fn enqueue(machine: &mut Machine, columns: &mut Columns, call: &Call, pop: P
     let starts: Vec<usize> = call.operands.iter().map(|operand| columns.spelled(operand.at)).collect();
     let pops = columns.spelled(pop.at);
     let (start, earlier, room) = columns.room(call.results.len());
+    if queue.key_words() == 1 {
+        queue.prefetch([2, 3].map(|operand| &earlier[starts[operand]..][..rows]));
+    }
     let mut results = vec![0; call.results.len()];
     operands.resize(starts.len(), 0);
     for (row, event) in (0..rows).zip(machine.event..) {

@@ -11,10 +11,11 @@ use twinwatch_circuit::{AxisId, Circuit, Node, Op, Operation, SectionId, State};
 use super::columns::{Column, Columns};
 use super::kernel::Loop;
 use super::memo::Memo;
+use crate::host::index::index_of;
 use crate::host::model;
 use crate::instruction::{Assignment, Call, Instruction, Lookup, Other, Read, SectionProgram, TableUpdate, Write};
 use crate::place::Place;
-use crate::program::{Program, index_of};
+use crate::program::Program;
 
 pub enum Work {
     /// A register of one word whose next value does not depend on its own.

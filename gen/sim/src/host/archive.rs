@@ -1,4 +1,5 @@
-//! An archive of runs. Those that the constraint has taken in cost nothing further; the others are compared one by one.
+//! An archive of runs. Those that the constraint has taken in cost nothing further; of the others, those that
+//! begin as the open run does are compared one by one.
 
 use std::hash::BuildHasher;
 
@@ -7,6 +8,8 @@ use twinwatch_bits::Bit;
 
 use super::constraint::{Constraint, Stop};
 use super::model::{self, PairEdge};
+use super::positions::Positions;
+use super::prefixes::{Prefixes, ROOT};
 use crate::instruction::Instruction;
 use crate::program::Program;
 use crate::store::gauge::Gauge;
@@ -31,8 +34,10 @@ pub struct Archive {
     /// The number of words of an event.
     words: usize,
     runs: Vec<Vec<u64>>,
-    /// The runs that are compared one by one, and the same by their hash.
-    direct: Vec<usize>,
+    positions: Positions,
+    /// The runs that are compared one by one.
+    direct: Prefixes,
+    /// The runs by their hash.
     hashes: FxHashMap<u64, usize>,
     /// The runs that are part of the constraint.
     absorbed: Vec<usize>,
@@ -48,6 +53,22 @@ pub struct Archive {
     rest: Option<Bit>,
     /// The stored runs that can still conflict with the open one, each with the state of their automaton.
     followed: Vec<(usize, usize)>,
+    /// The group of direct runs that agree with the open one so far, until they are followed.
+    group: Option<u64>,
+    /// The most runs that have had to be followed at once.
+    most_followed: usize,
+    /// How many times an event has been compared with a stored one.
+    pub comparisons: u64,
+}
+
+fn evaluate(guards: &Program, values: &mut [u64]) {
+    for instruction in &guards.sections[0].evaluate {
+        match instruction {
+            Instruction::Narrow(operation) => operation.run(values),
+            Instruction::Wide(wide) => wide.run(values),
+            Instruction::Other(_) => unreachable!("guards are pure"),
+        }
+    }
 }
 
 impl Archive {
@@ -59,6 +80,7 @@ impl Archive {
         let definition = definition.clone();
         let constraints = Constraints::NotYet;
         Archive {
+            positions: Positions::new(&definition, words),
             definition,
             program,
             values,
@@ -74,6 +96,9 @@ impl Archive {
             has_conflicted: false,
             rest: None,
             followed,
+            group: None,
+            most_followed: 0,
+            comparisons: 0,
         }
     }
 
@@ -99,6 +124,7 @@ impl Archive {
         if !(self.runs.is_empty() && self.open.is_empty()) {
             (self.runs, self.direct, self.hashes, self.absorbed, self.open, self.followed, self.rest) =
                 Default::default();
+            (self.group, self.most_followed) = (None, 0);
             match &mut self.constraints {
                 Constraints::Built(constraint) => constraint.clear(),
                 other => *other = Constraints::NotYet,
@@ -118,10 +144,9 @@ impl Archive {
             return;
         }
         self.distinct += 1;
-        if matches!(self.constraints, Constraints::NotYet) && number >= self.definition.patience {
+        if matches!(self.constraints, Constraints::NotYet) && self.most_followed >= self.definition.patience {
             self.constraints = Constraints::Built(Box::default());
-            let earlier: Vec<usize> = self.direct.drain(..).collect();
-            earlier.into_iter().for_each(|earlier| _ = self.file(earlier));
+            std::mem::take(&mut self.direct).all().into_iter().for_each(|earlier| _ = self.file(earlier));
         }
         self.runs.push(run);
         if self.file(number) {
@@ -136,7 +161,7 @@ impl Archive {
         while let Constraints::Built(constraint) = &mut self.constraints
             && Constraint::can_hold(&self.definition, &self.runs[number], self.words)
         {
-            match constraint.absorb(&self.definition, &self.runs[number], self.words) {
+            match constraint.absorb(&self.definition, &self.positions, &self.runs[number], self.words) {
                 Ok(asks_more) => {
                     self.absorbed.extend(asks_more.then_some(number));
                     return asks_more;
@@ -144,7 +169,7 @@ impl Archive {
                 Err(stop) => self.refile(stop),
             }
         }
-        self.direct.push(number);
+        self.direct.insert(&self.positions, &self.runs, self.words, number);
         true
     }
 
@@ -164,18 +189,13 @@ impl Archive {
         let event = position * self.words..(position + 1) * self.words;
         let mut answer = Answer { culprit: None, unsure: false };
         self.program.inputs[1].load(&mut self.values, &self.open[event.clone()]);
+        self.comparisons += pairs.len() as u64;
         pairs.retain_mut(|(run, state)| {
             let Some(old) = self.runs[*run].get(event.clone()) else { return false };
             self.program.inputs[0].load(&mut self.values, old);
-            for instruction in &self.program.sections[0].evaluate {
-                match instruction {
-                    Instruction::Narrow(operation) => operation.run(&mut self.values),
-                    Instruction::Wide(wide) => wide.run(&mut self.values),
-                    Instruction::Other(_) => unreachable!("guards are pure"),
-                }
-            }
+            evaluate(&self.program, &mut self.values);
             let is_set = |node| self.values[self.program.place(node).at] != 0;
-            let mut edges = self.definition.edges.iter().filter(|edge| edge.from == *state);
+            let mut edges = self.positions.at(position).edges.iter().filter(|edge| edge.from == *state);
             answer.unsure |= edges.clone().any(|edge| is_set(edge.unsure));
             match edges.find(|edge| is_set(edge.taken)) {
                 Some(&PairEdge { to: Some(to), .. }) => *state = to,
@@ -187,12 +207,35 @@ impl Archive {
         answer
     }
 
+    /// Whether the open run's event at a position may conflict with any.
+    fn may_conflict(&mut self, position: usize, event: &[u64]) -> bool {
+        self.program.inputs[1].load(&mut self.values, event);
+        evaluate(&self.program, &mut self.values);
+        let mut bad = self.positions.at(position).edges.iter().filter(|edge| edge.to.is_none());
+        bad.any(|edge| self.values[self.program.place(edge.possible).at] != 0)
+    }
+
+    /// Narrows the group by one event. Returns its runs once they must be followed.
+    fn due_runs(&mut self, position: usize, event: &[u64]) -> Vec<usize> {
+        let Some(group) = self.group.take() else { return Vec::new() };
+        let subgroup = self.positions.at(position).subgroup(group, event);
+        let Some(subgroup) = subgroup.filter(|_| self.direct.is_split(position, group)) else {
+            return self.direct.members(position, group).to_vec();
+        };
+        if self.direct.is_split(position + 1, subgroup) && !self.may_conflict(position, event) {
+            self.group = Some(subgroup);
+            return Vec::new();
+        }
+        self.direct.members(position + 1, subgroup).to_vec()
+    }
+
     /// Compares one event of the open run, or of a new one if `first` is set.
     pub fn step(&mut self, first: bool, event: &[u64], is_known: bool) -> Answer {
         if first {
             self.rest = None;
             self.close();
-            self.followed = self.direct.iter().map(|&run| (run, 0)).collect();
+            self.followed = self.direct.strays.iter().map(|&run| (run, 0)).collect();
+            self.group = Some(ROOT);
             if let Constraints::Built(constraint) = &self.constraints {
                 self.rest = Some(constraint.whole());
             }
@@ -200,20 +243,25 @@ impl Archive {
         let position = self.open.len() / self.words;
         let mut followed = std::mem::take(&mut self.followed);
         self.open.extend(event);
+        let mut late = self.due_runs(position, event);
         if let (Some(rest), Constraints::Built(constraint)) = (self.rest.take(), &self.constraints) {
             match is_known.then(|| constraint.after(&self.definition, &rest, position, event)) {
                 Some(Ok(rest)) => self.rest = Some(rest),
                 Some(Err(false)) => {}
                 // The constraint is broken, or cannot tell. Its runs know more.
-                _ => {
-                    let mut late: Vec<(usize, usize)> = self.absorbed.iter().map(|&run| (run, 0)).collect();
-                    (0..position).for_each(|earlier| _ = self.advance(&mut late, earlier));
-                    followed.extend(late);
-                }
+                _ => late.extend(&self.absorbed),
             }
         }
+        let mut late: Vec<(usize, usize)> = late.into_iter().map(|run| (run, 0)).collect();
+        self.most_followed = self.most_followed.max(followed.len() + late.len());
+        // None of these can have conflicted before, but one may have been lost to an unknown value.
+        let mut was_unsure = false;
+        for earlier in 0..if late.is_empty() { 0 } else { position } {
+            was_unsure |= self.advance(&mut late, earlier).unsure;
+        }
+        followed.extend(late);
         let answer = self.advance(&mut followed, position);
         (self.followed, self.has_conflicted) = (followed, self.has_conflicted || answer.culprit.is_some());
-        answer
+        Answer { unsure: answer.unsure || was_unsure, ..answer }
     }
 }

@@ -3,11 +3,15 @@
 //! Each position has a variable that says that the run gets that far, and then one for each bit of its event. So the
 //! BDD becomes true at exactly the event where a pair's automaton goes bad, and each event walks a few nodes down.
 
-use rustc_hash::FxHashMap;
-use twinwatch_bits::{Bit, BooleanFunction, Fitting, Full, Space, Word};
-use twinwatch_circuit::{Node, Op};
+use std::collections::hash_map::Entry;
 
+use rustc_hash::FxHashMap;
+use twinwatch_bits::{Bit, BooleanFunction, Fitting, Full, Space};
+
+use super::harmless::Harmless;
 use super::model::Archive;
+use super::positions::Positions;
+use super::symbolic::{Prospects, any_event, guards, stride, value_of};
 use crate::place::from_words;
 
 /// The most nodes, and the most variables.
@@ -22,12 +26,19 @@ const NODES_PER_BIT: usize = 4;
 const COMPARISONS_PER_NODE: usize = 8;
 const SAMPLED_EVERY: usize = 32;
 const FIRST_NODES: usize = 1 << 18;
+/// Working out the harmless runs costs about as much as adding this many. Each try doubles the wait for the next.
+const FIRST_TOLERATED: usize = 16;
 const MOST_CACHED_EVENTS: usize = 1 << 16;
 
 pub struct Constraint {
     conflicts: Bit,
     /// For a stored event at a position, where each edge is taken.
-    guards: FxHashMap<(usize, Vec<u64>), Vec<Word>>,
+    guards: FxHashMap<(usize, Vec<u64>), Vec<Bit>>,
+    /// By their length, some runs that add nothing.
+    harmless: FxHashMap<usize, Harmless>,
+    /// How many other runs in a row have added nothing, and at how many those are worked out next.
+    useless: usize,
+    tolerated: usize,
     /// The runs that it holds, and how many more nodes it may make.
     runs: usize,
     credit: usize,
@@ -57,16 +68,21 @@ impl Default for Constraint {
     }
 }
 
-fn stride(archive: &Archive) -> usize {
-    1 + archive.value_bits as usize
-}
-
 impl Constraint {
     fn new(room: usize) -> Constraint {
         let space = Space::new(room);
-        let guards = FxHashMap::default();
-        let credit = FIRST_NODES;
-        Constraint { conflicts: space.constant(false), guards, runs: 0, credit, collect_at: FIRST_NODES, room, space }
+        Constraint {
+            conflicts: space.constant(false),
+            guards: FxHashMap::default(),
+            harmless: FxHashMap::default(),
+            useless: 0,
+            tolerated: FIRST_TOLERATED,
+            runs: 0,
+            credit: FIRST_NODES,
+            collect_at: FIRST_NODES,
+            room,
+            space,
+        }
     }
 
     /// An empty one with more room, unless this has the most. It will absorb `again` runs again, and those stand for all.
@@ -90,52 +106,61 @@ impl Constraint {
 
     pub fn clear(&mut self) {
         (self.conflicts, self.runs) = (self.space.constant(false), 0);
+        self.harmless.clear();
     }
 
-    fn guards(&mut self, archive: &Archive, position: usize, old: &[u64]) -> Fitting<&[Word]> {
-        let key = (position, old.to_vec());
-        if !self.guards.contains_key(&key) {
-            let circuit = &archive.guards;
-            let width = archive.guards.inputs[0].width;
-            let mut words = [self.space.word(&from_words(old), width), self.space.word(&0u32.into(), width)];
-            for (bit, variable) in
-                words[1].iter_mut().zip((position * stride(archive) + 1..(position + 1) * stride(archive)).rev())
-            {
-                *bit = self.space.variable(variable)?;
-            }
-            let input = |node: Node| {
-                if let Op::Input(input) = circuit[node].op { Some((node, words[input].clone())) } else { None }
+    /// The runs to come that conflict with a run.
+    fn conflicts_with(&mut self, archive: &Archive, positions: &Positions, run: &[u64], words: usize) -> Fitting<Bit> {
+        let space = &mut self.space;
+        let mut prospects = Prospects::default();
+        for (position, old) in run.chunks(words).enumerate().rev() {
+            let edges = &positions.at(position).edges;
+            let guards = match self.guards.entry((position, old.to_vec())) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(room) => {
+                    let old = space.word(&from_words(old), archive.guards.inputs[0].width);
+                    let new = any_event(space, archive, position, |variable| variable)?;
+                    room.insert(guards(space, archive, edges, [old, new])?)
+                }
             };
-            let roots: Vec<Node> = archive.edges.iter().map(|edge| edge.taken).collect();
-            let guards = self.space.evaluate(circuit, &roots, circuit.all_nodes().filter_map(input).collect())?;
-            self.guards.insert(key.clone(), guards);
+            let reached = space.variable(position * stride(archive))?;
+            prospects = prospects.before(space, edges, guards, &reached)?;
         }
-        Ok(&self.guards[&key])
+        Ok(prospects.of(space, 0))
     }
 
     /// Adds what a run asks of those to come. Returns whether that is anything new.
-    pub fn absorb(&mut self, archive: &Archive, run: &[u64], words: usize) -> Result<bool, Stop> {
-        let never = self.space.constant(false);
-        let always = self.space.constant(true);
-        let nodes_before = self.space.nodes();
-        let states = archive.edges.iter().map(|edge| edge.from.max(edge.to.unwrap_or(0)) + 1).max().unwrap_or(1);
-        // For each state of the pair's automaton: where the rest of a run to come makes it go bad.
-        let mut later = vec![never.clone(); states];
-        for (position, old) in run.chunks(words).enumerate().rev() {
-            let reached = self.space.variable(position * stride(archive))?;
-            let mut now = vec![never.clone(); states];
-            for (edge, guard) in archive.edges.iter().zip(self.guards(archive, position, old)?) {
-                now[edge.from] = guard[0].ite(edge.to.map_or(&always, |to| &later[to]), &now[edge.from])?;
-            }
-            later = now.iter().map(|bad| reached.and(bad)).collect::<Fitting<_>>()?;
+    pub fn absorb(
+        &mut self,
+        archive: &Archive,
+        positions: &Positions,
+        run: &[u64],
+        words: usize,
+    ) -> Result<bool, Stop> {
+        let length = run.len() / words;
+        if self.harmless.get(&length).is_some_and(|harmless| harmless.contains(archive, run, words)) {
+            return Ok(false);
         }
+        let asks_more = self.add(archive, positions, run, words)?;
+        self.useless = if asks_more { 0 } else { self.useless + 1 };
+        if self.useless >= self.tolerated {
+            (self.useless, self.tolerated) = (0, 2 * self.tolerated);
+            let harmless = Harmless::new(archive, positions, length, &self.conflicts, &self.space);
+            self.harmless.extend(harmless.map(|harmless| (length, harmless)));
+        }
+        Ok(asks_more)
+    }
+
+    fn add(&mut self, archive: &Archive, positions: &Positions, run: &[u64], words: usize) -> Result<bool, Stop> {
+        let nodes_before = self.space.nodes();
+        let own = self.conflicts_with(archive, positions, run, words)?;
         // An operation may go through many more nodes than it makes.
         let passed = if self.runs.is_multiple_of(SAMPLED_EVERY) {
-            SAMPLED_EVERY * self.space.overlap(&self.conflicts, &later[0])
+            SAMPLED_EVERY * self.space.overlap(&self.conflicts, &own)
         } else {
             0
         };
-        let conflicts = self.conflicts.or(&later[0])?;
+        let conflicts = self.conflicts.or(&own)?;
         let asks_more = std::mem::replace(&mut self.conflicts, conflicts) != self.conflicts;
         let earned = run.len() / words * (NODES_PER_BIT * stride(archive) + self.runs / COMPARISONS_PER_NODE);
         self.credit = (self.credit + earned)
@@ -161,10 +186,7 @@ impl Constraint {
 
     /// What is left of `rest` after an event, or whether it is broken if that is settled.
     pub fn after(&self, archive: &Archive, rest: &Bit, position: usize, event: &[u64]) -> Result<Bit, bool> {
-        let rest = self.space.descend(rest, |variable| {
-            let bit = ((position + 1) * stride(archive)).checked_sub(variable + 1)?;
-            Some(bit == archive.value_bits as usize || event[bit / 64] >> (bit % 64) & 1 == 1)
-        });
+        let rest = self.space.descend(rest, |variable| value_of(archive, variable, position, event));
         self.space.truth(&rest).map_or(Ok(rest), Err)
     }
 }

@@ -2,7 +2,12 @@
 
 pub mod archive;
 mod constraint;
+mod harmless;
+pub mod index;
 pub mod listing;
 pub mod model;
+mod positions;
+mod prefixes;
 pub mod queue;
 pub mod running;
+mod symbolic;

@@ -2,26 +2,7 @@
 
 use twinwatch_circuit::{Builder, Circuit, ExternId, Node, PoolId, State};
 
-/// A promise about a pool: a slot that is not singled out is kept, may be left as it is, and adds nothing to any fold.
-/// Nothing here depends on a fold.
-#[derive(Clone, Debug)]
-pub struct Index {
-    /// Every slot is singled out.
-    pub everywhere: Node,
-    /// The other ways to be.
-    pub selectors: Vec<Selector>,
-}
-
-/// If `when` is set, the slots in which `field` is `value` are singled out.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Selector {
-    /// The node that reads a register of the pool.
-    pub field: Node,
-    /// Whether this counts.
-    pub when: Node,
-    /// What is looked for.
-    pub value: Node,
-}
+use super::index::Index;
 
 /// Whole runs, each of which is compared with the open one by a deterministic automaton.
 #[derive(Clone, Debug)]
@@ -32,12 +13,12 @@ pub struct Archive {
     pub edges: Vec<PairEdge>,
     /// The number of low bits of a word that are values. The bits above are clear unless one of those is unknown.
     pub value_bits: u32,
-    /// With this many runs, they are turned into a constraint.
+    /// Once a run has to be compared with this many, they are turned into a constraint.
     pub patience: usize,
 }
 
 /// An edge of an archive's automaton.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct PairEdge {
     /// Its source.
     pub from: usize,
@@ -47,10 +28,11 @@ pub struct PairEdge {
     pub taken: Node,
     /// The one that says that this is not known.
     pub unsure: Node,
+    /// The one that says, from the open run's event alone, that it may be.
+    pub possible: Node,
+    /// The bits of a word in which both events must agree for that, with those that say that these are unknown.
+    pub agreed: Vec<u32>,
 }
-
-/// The model of an index. Its extern keeps the pool, and its drivers are the nodes of its [`Index`].
-pub struct Indexed;
 
 /// What an event does to an archive.
 pub struct ArchiveEvent {
@@ -149,9 +131,9 @@ pub fn word_widths(width: u32) -> impl Iterator<Item = u32> {
 
 impl HostBuilder for Builder {
     fn index(&mut self, pool: PoolId, index: Index) {
-        let selectors = index.selectors.iter().flat_map(|selector| [selector.field, selector.when, selector.value]);
-        let external = self.add_extern("index", Indexed, vec![State::Pool(pool)]);
-        self.drive_extern(external, [index.everywhere].into_iter().chain(selectors).collect());
+        let (model, drivers) = index.flattened();
+        let external = self.add_extern("index", model, vec![State::Pool(pool)]);
+        self.drive_extern(external, drivers);
     }
 
     fn archive(&mut self, name: &str, archive: Archive, event: ArchiveEvent) -> ArchiveAnswer {

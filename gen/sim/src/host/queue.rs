@@ -10,6 +10,8 @@ use crate::store::table::{Probe, Table};
 
 /// A key of at most this many bits is the number of its list.
 const WIDEST_DIRECT_KEY: u32 = 16;
+/// With fewer entries than this, all are in the cache anyway.
+const FITS_CACHE: u64 = 1 << 14;
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Default)]
@@ -95,6 +97,22 @@ impl Queue {
             return if self.lists[list as usize].length > 0 { Probe::Found(list) } else { Probe::Vacant(list) };
         };
         table.probe(key, |_| 0)
+    }
+
+    /// Reads what the pushes and the pops with these keys will. In a large queue each step of a pop misses the cache;
+    /// taken for many keys at once, they all wait together.
+    pub fn prefetch(&self, [pushed, popped]: [&[u64]; 2]) {
+        if self.count < FITS_CACHE {
+            return;
+        }
+        let list = |&key: &u64| if let Probe::Found(list) = self.probe(&[key]) { Some(list as u32) } else { None };
+        let lists: Vec<u32> = pushed.iter().chain(popped).filter_map(list).collect();
+        let heads: Vec<u32> = lists.iter().map(|&list| self.lists[list as usize].head).collect();
+        let entries: Vec<Entry> = heads.iter().map(|&head| self.entries[head as usize]).collect();
+        let neighbours =
+            entries.iter().flat_map(|it| [it.older, it.newer]).filter_map(|it| self.entries.get(it as usize));
+        let fields = heads.iter().filter_map(|&head| self.fields.get(head as usize * self.entry_words));
+        std::hint::black_box(neighbours.map(|entry| &entry.pushed).chain(fields).fold(0, |all, word| all ^ word));
     }
 
     /// Works out the results of an event, and changes no entry.

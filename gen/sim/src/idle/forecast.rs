@@ -3,11 +3,12 @@
 use twinwatch_circuit::{Change, Circuit, ExternId, MemoryId, Node, Op, PoolId, RegisterId, SectionId, State};
 
 use super::motion::{FOR_EVER, Motion, of_operator};
+use crate::host::index::index_of;
 use crate::host::model::result;
 use crate::host::running::Running;
 use crate::machine::Machine;
 use crate::place::Place;
-use crate::program::{Program, index_of};
+use crate::program::Program;
 
 pub struct Forecast<'a> {
     circuit: &'a Circuit,

@@ -1,5 +1,7 @@
 //! The cells of a memory, or of a pool's field.
 
+use rustc_hash::FxHashMap;
+
 /// Cells of equal size that read as 0 until they are written.
 #[derive(Clone, Default)]
 pub struct Cells(Vec<u64>);
@@ -26,11 +28,6 @@ impl Cells {
         (are_all_written || value.iter().all(|&word| word == 0)) && self.0.chunks(value.len()).all(|cell| cell == value)
     }
 
-    /// The words of a cell that has been written.
-    pub fn get(&self, index: usize, words: usize) -> &[u64] {
-        &self.0[index * words..][..words]
-    }
-
     #[inline]
     pub fn write(&mut self, index: usize, value: &[u64]) {
         let end = (index + 1) * value.len();
@@ -41,17 +38,20 @@ impl Cells {
     }
 }
 
-/// The index of a tuple of slots. Their bits are interleaved, so it does not depend on how far the pool will grow.
-#[inline]
-pub fn tuple_index(slots: impl ExactSizeIterator<Item = u64>) -> usize {
-    let count = slots.len();
-    let spread = |(position, slot): (usize, u64)| match count {
-        1 => slot,
-        _ => (0..(u64::BITS - slot.leading_zeros()) as usize)
-            .map(|bit| (slot >> bit & 1) << (bit * count + position))
-            .sum(),
-    };
-    slots.enumerate().map(spread).sum::<u64>() as usize
+/// Numbers the tuples of several slots in the order in which they are met, since an index visits few of all there are.
+#[derive(Default)]
+pub struct Tuples(FxHashMap<(u64, u64), u64>);
+
+impl Tuples {
+    /// The number of a tuple. That of one slot is the slot's own.
+    #[inline]
+    pub fn number(&mut self, slots: impl Iterator<Item = u64>) -> usize {
+        let extended = |start: u64, slot: u64| {
+            let next = self.0.len() as u64;
+            *self.0.entry((start, slot)).or_insert(next)
+        };
+        slots.reduce(extended).unwrap_or(0) as usize
+    }
 }
 
 /// A register of a pool, and the values that the evaluated event gives it.

@@ -26,8 +26,8 @@ pub struct Slots {
 }
 
 impl Slots {
-    pub fn new(capacity: u64, is_indexed: bool) -> Slots {
-        Slots { capacity, index: is_indexed.then(Index::default), ..Slots::default() }
+    pub fn new(capacity: u64, index: Option<Index>) -> Slots {
+        Slots { capacity, index, ..Slots::default() }
     }
 
     pub fn in_use(&self) -> Vec<u64> {
@@ -44,8 +44,7 @@ impl Slots {
         (slot < self.capacity).then(|| self.granted.push(Grant { request, parent, slot })).map(|()| slot)
     }
 
-    /// `value(lists, slot)` is the new value of the field that those lists of the index are by.
-    pub fn commit(&mut self, event: u64, value: impl Fn(usize, u64) -> u64) {
+    pub fn commit(&mut self, event: u64) {
         let unvisited = self.index.as_ref().map_or(0, |index| index.count() - self.live.len());
         self.gauge.note(event, (unvisited + self.kept.len() + self.granted.len()) as u64);
         let Some(index) = &mut self.index else {
@@ -57,14 +56,5 @@ impl Slots {
         };
         self.granted.iter().for_each(|_| index.take());
         self.live.iter().filter(|slot| self.kept.binary_search(slot).is_err()).for_each(|&slot| index.free(slot));
-        for (number, lists) in index.lists.iter_mut().enumerate() {
-            for &slot in &self.kept {
-                if lists.value(slot) != value(number, slot) {
-                    lists.remove(slot);
-                    lists.insert(slot, value(number, slot));
-                }
-            }
-            self.granted.iter().for_each(|grant| lists.insert(grant.slot, value(number, grant.slot)));
-        }
     }
 }

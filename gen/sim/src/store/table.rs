@@ -142,6 +142,24 @@ impl Table {
         self.gauge.note(event, self.count);
     }
 
+    /// Looks up each key of a direct table where `looks` is set, and adds it where `inserts` is. The first is of `event`.
+    /// Returns false, and does nothing, if the table is of another kind.
+    pub fn find_and_insert(&mut self, [keys, looks, inserts]: [&[u64]; 3], found: &mut [u64], event: u64) -> bool {
+        let Keys::Direct(bits) = &mut self.keys else { return false };
+        for ((((&key, &looks), &inserts), found), event) in keys.iter().zip(looks).zip(inserts).zip(found).zip(event..)
+        {
+            let word = &mut bits[key as usize / 64];
+            let is_there = *word >> (key % 64) & 1;
+            *found = looks & is_there;
+            if inserts & !is_there != 0 {
+                *word |= 1 << (key % 64);
+                self.count += 1;
+                self.gauge.note(event, self.count);
+            }
+        }
+        true
+    }
+
     /// Takes out a key whose lookup got these answers, if it is there.
     #[inline]
     pub fn remove(&mut self, key: &[u64], [found, _, slot]: [u64; 3]) {

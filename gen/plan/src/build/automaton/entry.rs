@@ -69,16 +69,18 @@ impl Shape {
         self.words.get_index_of(&word).expect("the shape has every word of its states")
     }
 
-    pub fn decoded(&self, stepper: &mut Stepper, words: &[Node]) -> Instances {
+    /// The instance of one state in the words of an entry.
+    pub fn instance(&self, stepper: &mut Stepper, state: usize, words: &[Node]) -> Instance {
         let word = |word: Word| words[self.position(word)];
-        let instance = |&state: &usize| {
-            let owner = owner(stepper, state);
-            let registers = stepper.automaton.states[state].registers.iter();
-            let values = registers.map(|&it| stepper.typed(it, word(Word::Register(owner, it)))).collect();
-            let stamps = (0..stepper.stamps.len()).map(|stamp| word(Word::Stamp(owner, stamp))).collect();
-            (state, Instance { active: word(Word::Active(state)), values, stamps, fresh: false })
-        };
-        self.states.iter().map(instance).collect()
+        let owner = owner(stepper, state);
+        let registers = stepper.automaton.states[state].registers.iter();
+        let values = registers.map(|&it| stepper.typed(it, word(Word::Register(owner, it)))).collect();
+        let stamps = (0..stepper.stamps.len()).map(|stamp| word(Word::Stamp(owner, stamp))).collect();
+        Instance { active: word(Word::Active(state)), values, stamps, fresh: false }
+    }
+
+    pub fn decoded(&self, stepper: &mut Stepper, words: &[Node]) -> Instances {
+        self.states.iter().map(|&state| (state, self.instance(stepper, state, words))).collect()
     }
 
     /// The words for some instances, with `first` as the word that belongs to none of them, and zeros for the rest.

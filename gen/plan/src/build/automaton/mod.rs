@@ -1,5 +1,6 @@
 //! Automata as circuits. A state with one instance is a bit with its registers beside it; others are in a table or a pool.
 
+mod counters;
 mod edges;
 mod entry;
 mod gates;

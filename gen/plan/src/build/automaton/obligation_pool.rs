@@ -125,15 +125,7 @@ impl ObligationPool {
                 b.name(covered, &format!("{}is_covered", stepper.scope.name));
                 let active = b.and_not(arrival.active, covered);
                 if !stepper.automaton.states[from].is_stored() {
-                    let target = &stepper.automaton.states[state];
-                    let (word, value) = match target.data().find(|&register| target.orders[register] == Order::Neither)
-                    {
-                        Some(register) => {
-                            (Word::Register(None, target.registers[register]), arrival.values[register].bits)
-                        }
-                        None => (Word::Active(state), b.bit(true)),
-                    };
-                    index.selectors.extend(self.pool.visit(stepper, word, arrival.active, value));
+                    index.selectors.extend(self.pool.visit_rivals(stepper, state, &arrival));
                 }
                 newcomers.push((state, Instance { active, ..arrival }));
             }

@@ -1,16 +1,21 @@
 //! A pool of entries.
 //!
-//! On the host it is indexed, so that an event visits only the slots that it can wake. Their timers then catch up.
+//! On the host it is indexed, so that an event visits only the slots that it can wake. Their timers and counters then
+//! catch up.
 
 use twinwatch_circuit::{AxisId, GROWING, Node, PoolId, Port, RegisterId, State};
-use twinwatch_sim::{HostBuilder, Index, Selector};
+use twinwatch_lang::VariableId;
+use twinwatch_sim::{HostBuilder, Index, Interval, MOST_INTERVALS, Selector};
 
+use super::counters::Counter;
 use super::entry::{Shape, Word, adjusted};
-use super::instance::{Instances, is_inhabited};
-use super::probes::probed;
+use super::instance::{Instance, Instances, is_inhabited};
 use super::stepper::Stepper;
-use crate::expression::Values;
+use crate::automaton::{Order, Wakeup};
+use crate::build::index::sift;
+use crate::expression::{Value, Values};
 use crate::limits::{DEFAULT_OBLIGATIONS, EVENT_BITS};
+use crate::logic::sieve;
 
 pub struct Pool {
     id: PoolId,
@@ -18,6 +23,7 @@ pub struct Pool {
     pub shape: Shape,
     fields: Vec<RegisterId>,
     sleep: Option<Sleep>,
+    counters: Vec<Counter>,
 }
 
 /// What lets the host leave a slot alone.
@@ -62,7 +68,9 @@ impl Pool {
         shape.list(stepper, |b| {
             b.listing(&name, State::Pool(id), &Vec::from_iter(fields.iter().copied().map(State::Register)))
         });
-        Pool { id, axes, shape, fields, sleep }
+        let wakeups = stepper.layout.wakeups.iter().filter(|it| sleep.is_some() && shape.states.contains(&it.state));
+        let counters = wakeups.flat_map(|wakeup| Counter::all(stepper, wakeup, axes[0])).collect();
+        Pool { id, axes, shape, fields, sleep, counters }
     }
 
     /// The words of the slot that `axis` stands for, and its instances as they are at this event.
@@ -73,6 +81,9 @@ impl Pool {
         for (state, instance) in &mut instances {
             instance.active = b.and_not(instance.active, stepper.scope.clock.first);
             let Some(sleep) = self.sleep else { continue };
+            for counter in self.counters.iter().filter(|counter| counter.state == *state) {
+                instance.values[counter.register].bits = counter.value(b, axis);
+            }
             let visited = b.read_register(sleep.visited, &[axis]);
             let next = b.increment(visited);
             let missed = b.sub(sleep.steps, next);
@@ -85,12 +96,59 @@ impl Pool {
         (words, instances)
     }
 
+    fn word(&self, stepper: &mut Stepper, word: Word) -> Option<Node> {
+        Some(stepper.lowering.b.read_register(self.fields[self.shape.words.get_index_of(&word)?], &self.axes[..1]))
+    }
+
     /// A visit, if `when` is set, to the slots whose `word` is `value`.
     pub fn visit(&self, stepper: &mut Stepper, word: Word, when: Node, value: Node) -> Option<Selector> {
+        let key = self.word(stepper, word)?;
         let b = &mut stepper.lowering.b;
-        let field = b.read_register(self.fields[self.shape.words.get_index_of(&word)?], &self.axes[..1]);
         let when = b.and(stepper.scope.clock.step, when);
-        (!b.is_zero(when)).then_some(Selector { field, when, value })
+        (!b.is_zero(when)).then(|| Selector { equal: vec![[key, value]], ..Selector::new(when, b.bit(true)) })
+    }
+
+    /// The instance of a state as a slot has stored it.
+    fn stored(&self, stepper: &mut Stepper, state: usize) -> Instance {
+        let words = Vec::from_iter(self.fields.iter().map(|&it| stepper.lowering.b.read_register(it, &self.axes[..1])));
+        self.shape.instance(stepper, state, &words)
+    }
+
+    /// The visits to the slots that can ask as much as a newcomer to a state, or less.
+    pub fn visit_rivals(&self, stepper: &mut Stepper, state: usize, newcomer: &Instance) -> Vec<Selector> {
+        if self.sleep.is_none() {
+            return Vec::new();
+        }
+        let stored = self.stored(stepper, state);
+        let own = &stepper.automaton.states[state];
+        let b = &mut stepper.lowering.b;
+        let mut rivals = Selector::new(b.and(stepper.scope.clock.step, newcomer.active), stored.active);
+        let mut ordered = Vec::new();
+        for register in own.data() {
+            let [old, new] = [&stored, newcomer].map(|instance| instance.values[register]);
+            let counter = self.counters.iter().find(|it| (it.state, it.register) == (state, register));
+            match (own.orders[register], counter) {
+                (Order::Neither, None) => rivals.equal.push([old.bits, new.bits]),
+                (Order::Neither, Some(it)) => rivals.equal.push([it.base(b, self.axes[0]), it.base_for(b, new.bits)]),
+                (order, None) if b.width(old.bits) <= u64::BITS => {
+                    ordered.push((order, [old, new].map(|it| b.rank(it))))
+                }
+                _ => {}
+            }
+        }
+        if !rivals.equal.is_empty() {
+            // Whatever state a slot is in, one catalogue then serves the wakeups too.
+            return vec![Selector { among: b.bit(true), ..rivals }];
+        }
+        let beyond = |direction: Order| {
+            let interval = |&(order, [key, new]): &(Order, [Node; 2])| {
+                let least = b.word(b.width(key), 0u32);
+                let [low, high] = if order == direction { [new, b.not(least)] } else { [least, new] };
+                Interval { key, low, high }
+            };
+            Selector { within: ordered.iter().take(MOST_INTERVALS).map(interval).collect(), ..rivals.clone() }
+        };
+        [Order::Greater, Order::Less].map(beyond).into()
     }
 
     /// Gives each slot its `next` words, frees those that `keep` leaves out, and serves the requests.
@@ -124,6 +182,7 @@ impl Pool {
         let alive = match self.sleep {
             Some(sleep) => {
                 self.set_alarms(stepper, sleep, next, requests);
+                self.set_counters(stepper, next, requests);
                 self.set_index(stepper, sleep, index);
                 inhabited.push(stays);
                 self.has_inhabitants(stepper, inhabited)
@@ -177,29 +236,47 @@ impl Pool {
         b.on_allocate(sleep.alarm, alarms);
     }
 
+    fn set_counters(&self, stepper: &mut Stepper, next: &[Node], requests: &[Request]) {
+        for counter in &self.counters {
+            let mut value =
+                |words: &[Node]| self.shape.instance(stepper, counter.state, words).values[counter.register].bits;
+            let (next, first) = (value(next), Vec::from_iter(requests.iter().map(|request| value(&request.words))));
+            counter.set(&mut stepper.lowering.b, stepper.scope.clock.step, next, &first);
+        }
+    }
+
+    /// Adds to `index` the visits to the instances of one state that this event can wake.
+    fn wake(&self, stepper: &mut Stepper, wakeup: &Wakeup, index: &mut Index) {
+        let state = &stepper.automaton.states[wakeup.state];
+        let stored = self.stored(stepper, wakeup.state);
+        let mut values: Vec<(VariableId, Value)> = state.registers.iter().copied().zip(stored.values).collect();
+        if let Some((key, bits)) = state.key.and_then(|key| Some((key, self.word(stepper, Word::Key(key))?))) {
+            values.push((key, stepper.typed(key, bits)));
+        }
+        let mut stirs = wakeup.stirs;
+        for counter in self.counters.iter().filter(|counter| counter.state == wakeup.state) {
+            stirs = counter.by_base(stepper, stirs, self.axes[0], &mut values);
+            index.everywhere = stepper.lowering.b.or(index.everywhere, counter.is_unsure);
+        }
+        let mut frame = stepper.frame_with(values);
+        let sieve = sieve(&mut stepper.lowering.spec.terms, stirs);
+        let first = index.selectors.len();
+        sift(stepper.lowering, &mut frame, &sieve, &Selector::new(stepper.scope.clock.step, stored.active), index);
+        // Few slots have one value, so the states can share a catalogue of them.
+        let is_by_value = |it: &&mut Selector| it.within.is_empty() && !it.equal.is_empty();
+        index.selectors[first..].iter_mut().filter(is_by_value).for_each(|it| it.among = stepper.lowering.b.bit(true));
+    }
+
     /// Adds to `index` the visits to the instances that this event or a timer can wake.
     fn set_index(&self, stepper: &mut Stepper, sleep: Sleep, mut index: Index) {
         for wakeup in stepper.layout.wakeups.iter().filter(|wakeup| self.shape.states.contains(&wakeup.state)) {
-            let key = stepper.automaton.states[wakeup.state].key;
-            let always = stepper.lowering.lower(stepper.frame, wakeup.always);
-            let mut wakes_all = stepper.lowering.b.possibly(always);
-            for probe in &wakeup.probes {
-                let probed = probed(stepper, probe);
-                let word = match key {
-                    Some(key) if key == probe.variable => Word::Key(key),
-                    _ => Word::Register(key.map(|_| wakeup.state), probe.variable),
-                };
-                index.selectors.extend(self.visit(stepper, word, probed.matters, probed.value.bits));
-                wakes_all = stepper.lowering.b.or(wakes_all, probed.blind);
-            }
-            let set = stepper.lowering.b.bit(true);
-            index.selectors.extend(self.visit(stepper, Word::Active(wakeup.state), wakes_all, set));
+            self.wake(stepper, wakeup, &mut index);
         }
         let clock = stepper.scope.clock;
         let b = &mut stepper.lowering.b;
         if self.shape.states.iter().any(|&state| !stepper.automaton.states[state].timers.is_empty()) {
-            let field = b.read_register(sleep.alarm, &self.axes[..1]);
-            index.selectors.push(Selector { field, when: clock.step, value: sleep.steps });
+            let equal = vec![[b.read_register(sleep.alarm, &self.axes[..1]), sleep.steps]];
+            index.selectors.push(Selector { equal, ..Selector::new(clock.step, b.bit(true)) });
         }
         let all = b.or(index.everywhere, clock.first);
         index.everywhere = b.mux(clock.step, all, stepper.frame.seen.reset);

@@ -17,7 +17,7 @@ pub struct Probed {
     pub blind: Node,
 }
 
-pub fn probed(stepper: &mut Stepper, probe: &Probe) -> Probed {
+fn probed(stepper: &mut Stepper, probe: &Probe) -> Probed {
     let mut frame = stepper.frame_with(probe.reads.map_or(Vec::new(), |state| stepper.single_values(state)));
     let lowering = &mut *stepper.lowering;
     let range = lowering.spec.variables[probe.variable.0].range.clone();

@@ -3,5 +3,6 @@
 mod pool;
 mod reads;
 mod set;
+mod sleep;
 
 pub use reads::Histories;

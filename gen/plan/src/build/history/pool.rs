@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use twinwatch_circuit::{AxisId, Builder, Node, Port, RegisterId};
 use twinwatch_lang::{Op, Term, TermId, Terms, Type};
 
+use super::sleep::Sleep;
 use crate::build::past::Condition;
 use crate::build::state::restarting;
 use crate::expression::{Value, Values, operate};
@@ -64,6 +65,8 @@ impl PoolBuilder<'_> {
 
         let key = Value { signed: key_type.signed, ..self.b.certain(key) };
         let common = self.candidate(None, &common_state);
+        let sleep = self.sleep(axis, &own_state);
+        let own_state = sleep.as_ref().map_or(own_state.clone(), |sleep| sleep.caught_up(self.b, &own_state));
         let slot = self.candidate(Some(key), &own_state);
         let newcomers = self.newcomers(axis, is_current, key, &common_state);
 
@@ -80,6 +83,13 @@ impl PoolBuilder<'_> {
             b.on_allocate(field, newcomers.iter().map(|newcomer| newcomer.candidate.next[part]).collect());
         }
         b.on_allocate(key_field, newcomers.iter().map(|newcomer| newcomer.key).collect());
+        if let Some(sleep) = sleep {
+            sleep.step(b, step, &slot.next, &Vec::from_iter(newcomers.iter().map(|it| &it.candidate.next[..])));
+            let mentioned =
+                Vec::from_iter(self.pool.compared.iter().map(|term| b.convert(self.stream[term], key_type)));
+            let drops_all = b.implies(is_current, reset);
+            sleep.index(b, key.bits, &mentioned, drops_all);
+        }
         let is_common = is_same(b, &slot.next, &common.next);
         let rejoins = b.and(step, is_common);
         let dropped = b.or(rejoins, reset);
@@ -105,13 +115,34 @@ impl PoolBuilder<'_> {
         self.terms.range(term).smallest_type()
     }
 
-    /// With no `key`, it stands for the values that equal nothing at this event.
-    fn candidate(&mut self, key: Option<Value>, state: &[Node]) -> Candidate {
+    /// An index, if the pool grows and a slot whose value is not mentioned only counts down and answers nothing.
+    fn sleep(&mut self, axis: AxisId, state: &[Node]) -> Option<Sleep> {
+        (self.target == Target::Host).then_some(())?;
+        let idle = self.candidate(None, state);
+        let may_answer = self.b.possibly(idle.condition);
+        (self.b.is_zero(may_answer) && self.b.is_ones(idle.is_next_known)).then_some(())?;
+        let mut values = self.values(None, state);
+        let mut timers = Vec::new();
+        for ((&counted_down, &old), &next) in self.pool.counted_down.iter().zip(state).zip(&idle.next) {
+            let counted_down = self.evaluate(counted_down, &mut values);
+            timers.push(next != old);
+            (next == old || next == self.b.fit(counted_down, self.b.width(old))).then_some(())?;
+        }
+        Some(Sleep::new(self.b, &self.history.name, axis, timers))
+    }
+
+    fn values(&mut self, key: Option<Value>, state: &[Node]) -> FxHashMap<TermId, Value> {
         let mut values = self.stream.clone();
         values.extend(key.map(|key| (self.pool.variable, key)));
         for (&(part, _), &bits) in self.pool.state.iter().zip(state) {
             values.insert(part, Value { signed: self.type_of(part).signed, ..self.b.certain(bits) });
         }
+        values
+    }
+
+    /// With no `key`, it stands for the values that equal nothing at this event.
+    fn candidate(&mut self, key: Option<Value>, state: &[Node]) -> Candidate {
+        let mut values = self.values(key, state);
         let mut next = Vec::new();
         for &(part, term) in &self.pool.state {
             let value = self.evaluate(term, &mut values);

@@ -1,16 +1,17 @@
 //! On the host, an archive takes the place of a pool for two runs: it turns each run into a constraint on those to come.
 
-use twinwatch_circuit::{Circuit, GROWING, Input, Node, excerpt};
+use twinwatch_circuit::{Builder, Circuit, GROWING, Input, Node, excerpt};
 use twinwatch_lang::TermId;
 use twinwatch_sim::{Archive, ArchiveEvent, HostBuilder, PairEdge};
 
 use super::job::{Found, Job};
 use super::witness::logged_hit;
+use crate::automaton::Edge;
 use crate::build::lowering::Lowering;
 use crate::expression::{Value, Values};
 use crate::readout::Reason;
 use crate::rewrite::{OPEN, Rewrite};
-use crate::store_plan::ArchivePlan;
+use crate::store_plan::{ArchivePlan, EdgeNeeds};
 
 pub fn archive(lowering: &mut Lowering, job: &Job, plan: &ArchivePlan, found: &mut Found) {
     // An event is one word: a bit for each value that says if it is unknown, above the values.
@@ -25,10 +26,13 @@ pub fn archive(lowering: &mut Lowering, job: &Job, plan: &ArchivePlan, found: &m
     let stored: Vec<(TermId, Value)> = plan.stored.iter().copied().zip(values).collect();
     let guards = guards(lowering, plan, &stored, value_bits);
     let nodes: Vec<Node> = guards.details().map(|(register, ..)| guards[register].next).collect();
-    let edges = plan.pair.edges().zip(nodes.chunks(2));
     let b = &mut lowering.b;
-    let edges =
-        edges.map(|((from, edge), nodes)| PairEdge { from, to: edge.to, taken: nodes[0], unsure: nodes[1] }).collect();
+    let edge = |(((from, edge), needs), nodes): (((usize, &Edge<TermId>), &EdgeNeeds), &[Node])| {
+        let fields = fields(b, &stored).filter(|(term, ..)| needs.agreed.contains(term));
+        let agreed = fields.flat_map(|(_, value, low, flag)| (low..low + b.width(value.bits)).chain([flag])).collect();
+        PairEdge { from, to: edge.to, taken: nodes[0], unsure: nodes[1], possible: nodes[2], agreed }
+    };
+    let edges = plan.pair.edges().zip(&plan.needs).zip(nodes.chunks(3)).map(edge).collect();
     let archive = Archive { guards, edges, value_bits, patience: plan.patience };
     let has_unknown = b.some(unknown);
     let cut = job.cut;
@@ -41,7 +45,16 @@ pub fn archive(lowering: &mut Lowering, job: &Job, plan: &ArchivePlan, found: &m
     found.hits.push(logged_hit(lowering, job, answer.conflicts, answer.run, GROWING, cut.step));
 }
 
-/// Logic from the words of an old and a new event to whether each edge is taken, and whether that is unknown.
+/// Each stored term with its value, the lowest bit of that in an event's word, and the bit that says that it is unknown.
+fn fields(b: &Builder, stored: &[(TermId, Value)]) -> impl Iterator<Item = (TermId, Value, u32, u32)> {
+    let value_bits: u32 = stored.iter().map(|(_, value)| b.width(value.bits)).sum();
+    stored.iter().rev().zip(value_bits..).scan(0, |next, (&(term, value), flag)| {
+        let low = std::mem::replace(next, *next + b.width(value.bits));
+        Some((term, value, low, flag))
+    })
+}
+
+/// Logic from the words of an old and a new event to the three nodes of each [`PairEdge`].
 fn guards(lowering: &mut Lowering, plan: &ArchivePlan, stored: &[(TermId, Value)], value_bits: u32) -> Circuit {
     let mut frame = lowering.frame();
     let b = &mut lowering.b;
@@ -49,20 +62,19 @@ fn guards(lowering: &mut Lowering, plan: &ArchivePlan, stored: &[(TermId, Value)
     let mut inputs = Vec::new();
     for (name, role) in [("old", 1), ("new", OPEN)] {
         let (_, word) = b.register(name, width, 0u32, &[]);
-        let mut top = value_bits;
-        for (&(term, model), flag) in stored.iter().zip((value_bits..width - 1).rev()) {
-            top -= b.width(model.bits);
-            let bits = b.slice(word, top, b.width(model.bits));
+        for (term, model, low, flag) in Vec::from_iter(fields(b, stored)) {
+            let bits = b.slice(word, low, b.width(model.bits));
             let unknown = b.slice(word, flag, 1);
             frame.set(lowering.spec.terms.with_roles(term, &[role]), Value { bits, known: b.not(unknown), ..model });
         }
         inputs.push((word, Input { name: name.to_owned(), width, signed: false }));
     }
     let mut exports = Vec::new();
-    for (_, edge) in plan.pair.edges() {
-        let guard = lowering.lower(&mut frame, edge.guard);
+    for ((_, edge), needs) in plan.pair.edges().zip(&plan.needs) {
+        let [guard, open] = [edge.guard, needs.open].map(|term| lowering.lower(&mut frame, term));
         exports.push(("taken".to_owned(), lowering.b.surely(guard)));
         exports.push(("unsure".to_owned(), lowering.b.not(guard.known)));
+        exports.push(("possible".to_owned(), lowering.b.possibly(open)));
     }
     excerpt(&lowering.b, &inputs, &exports)
 }

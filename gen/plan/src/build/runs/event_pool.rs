@@ -1,9 +1,8 @@
 //! The pool of one-event runs: the general store, in which each event meets every stored one.
 
-use twinwatch_circuit::{Builder, GROWING, PoolId, Port, RegisterId};
-use twinwatch_sim::{HostBuilder, Index, Selector};
+use twinwatch_circuit::{GROWING, Port, RegisterId};
 
-use super::cut::Cut;
+use super::event_index::Visits;
 use super::job::{Found, Job};
 use super::tuples::{Slots, escapes, never_bad, pool_hit, slot_count, slot_frame, window_cursor};
 use crate::build::delay::Clock;
@@ -27,10 +26,6 @@ pub fn event_pool(lowering: &mut Lowering, job: &Job, plan: &PoolPlan, found: &m
         b.on_allocate(field, vec![word]);
         fields.push((field, value));
     }
-    let key = plan.stored.iter().position(|&term| plan.shared_key == Some(term));
-    if let Some(key) = key.filter(|_| size == GROWING) {
-        index_by(&mut lowering.b, pool, cut, fields[key]);
-    }
     let oldest = window_cursor(&mut lowering.b, job, size, cut.step);
     let frame = slot_frame(lowering, &axes, &plan.stored, oldest, |b, axis| {
         let read = |&(field, model): &(RegisterId, Value)| {
@@ -49,17 +44,23 @@ pub fn event_pool(lowering: &mut Lowering, job: &Job, plan: &PoolPlan, found: &m
     let useful = lowering.b.possibly(useful);
     let mut wanted = lowering.b.and(cut.step, useful);
     let mut replaced = lowering.b.bit(false);
+    let mut twin = None;
     if let Some([forwards, backwards]) = escapes(plan, &mut lowering.spec.terms) {
         let clock = Clock { axes: &[axis], ..cut.clock() };
         let covers = never_bad(lowering, "covers", &forwards, clock, &mut slots.frame);
         let is_beaten = never_bad(lowering, "is_beaten", &backwards, clock, &mut slots.frame);
         let b = &mut lowering.b;
+        twin = Some((wanted, covers));
         let is_covered = b.any(axis, wanted, covers);
         b.name(is_covered, "is_covered");
         wanted = b.and_not(wanted, is_covered);
         if covers != is_beaten && job.search.variables == 2 {
             replaced = b.and(wanted, is_beaten);
         }
+    }
+    if size == GROWING {
+        let visits = Visits { pool, cut, fields: &fields, fails: culprits[0].fails, twin };
+        visits.index(lowering, &mut slots.frame, plan);
     }
     let b = &mut lowering.b;
     if let Some(oldest) = oldest {
@@ -78,14 +79,4 @@ pub fn event_pool(lowering: &mut Lowering, job: &Job, plan: &PoolPlan, found: &m
     let own = b.answer(allocation, Port::Slot, 0);
     let placed = b.and_not(wanted, refused);
     found.hits.push(pool_hit(b, job, &culprits, own, size, placed));
-}
-
-/// Lets the host visit only the runs that have this event's key. An unknown key could be any.
-fn index_by(b: &mut Builder, pool: PoolId, cut: Cut, (field, key): (RegisterId, Value)) {
-    let is_unknown = b.and_not(cut.step, key.known);
-    let (_, was_unknown) = sticky(b, "key_was_unknown", is_unknown);
-    let may_hold_unknown = b.and(cut.step, was_unknown);
-    let everywhere = b.some([cut.reset, is_unknown, may_hold_unknown]);
-    let selector = Selector { field: b.read_register(field, &[b[pool].axis]), when: cut.step, value: b.packed(key) };
-    b.index(pool, Index { everywhere, selectors: vec![selector] });
 }

@@ -28,6 +28,8 @@ pub struct Slots {
 pub struct Culprit {
     takes_part: Node,
     slot: Node,
+    /// For each tuple of slots up to this role: it is bad with the open run.
+    pub fails: Node,
 }
 
 pub fn slot_count(plan: &PoolPlan, target: Target) -> u64 {
@@ -165,9 +167,10 @@ impl Slots {
                         *other = Culprit {
                             takes_part: b.or(other.takes_part, is_bad),
                             slot: b.mux(is_bad, slot, other.slot),
+                            ..*other
                         }
                     }
-                    None => culprits.push(Culprit { takes_part: is_bad, slot }),
+                    None => culprits.push(Culprit { takes_part: is_bad, slot, fails: outcome.fails }),
                 }
             }
         }

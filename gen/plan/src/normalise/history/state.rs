@@ -1,7 +1,7 @@
 //! A past operator as state and terms of the present.
 
 use num_bigint::BigInt;
-use twinwatch_lang::{Bound, Diagnostic, MAX_WIDTH, Op, Range, Spec, TermId, Type};
+use twinwatch_lang::{Bound, Diagnostic, MAX_WIDTH, Op, Range, Spec, TermId, Terms, Type};
 
 use crate::limits::Planned;
 use crate::rewrite::Rewrite;
@@ -10,6 +10,12 @@ use crate::rewrite::Rewrite;
 pub struct Unfolded {
     pub now: TermId,
     pub state: Vec<(TermId, TermId)>,
+}
+
+/// One less than a part of the state, down to 0.
+pub fn counted_down(terms: &mut Terms, part: TermId) -> TermId {
+    let operands = [terms.plus(part, &BigInt::from(-1)), terms.int(0)];
+    terms.make(Op::Max, &operands)
 }
 
 /// `operands` stand for those of `past`. `new_part` gives the term that reads a new part of the state.
@@ -50,8 +56,7 @@ pub fn unfolded(
         let left = new_part(spec, Range::new(0, high - low));
         let terms = &mut spec.terms;
         let [zero, full] = [0, high - low].map(|events| terms.int(events));
-        let less = terms.plus(left, &BigInt::from(-1));
-        let running = terms.make(Op::Max, &[less, zero]);
+        let running = counted_down(terms, left);
         unfolded.state.push((left, terms.make(Op::If, &[unfolded.now, full, running])));
         let lingers = terms.make(Op::Less, &[zero, left]);
         unfolded.now = terms.or(unfolded.now, lingers);

@@ -7,7 +7,7 @@ use twinwatch_lang::{
 };
 
 use super::pins::{Pins, equality};
-use super::state::unfolded;
+use super::state::{counted_down, unfolded};
 use crate::history::{Change, History, Layout, Question, Set, StatePool};
 use crate::limits::Planned;
 use crate::rewrite::Rewrite;
@@ -211,6 +211,7 @@ impl<'a> Stores<'a> {
             variable: self.spec.terms.variable(variable, domain.clone()),
             domain,
             compared: parts.compared.into_iter().collect(),
+            counted_down: parts.state.iter().map(|&(part, _)| counted_down(&mut self.spec.terms, part)).collect(),
             state: parts.state,
             step,
             reset,

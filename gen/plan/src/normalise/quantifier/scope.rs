@@ -22,6 +22,11 @@ fn pinned(terms: &Terms, term: TermId, value: bool, variable: VariableId) -> Opt
         (Op::Not, _) => operand(0, !value),
         (Op::And, true) | (Op::Or, false) => operand(0, value).or_else(|| operand(1, value)),
         (Op::Implies, false) => operand(0, true).or_else(|| operand(1, false)),
+        (Op::Always(bound), true) | (Op::Eventually(bound), false) if bound.is_none_or(|bound| bound.low == 0) => {
+            operand(0, value)
+        }
+        (Op::Until | Op::WeakUntil, true) => operand(0, true).filter(|&side| operand(1, true) == Some(side)),
+        (Op::Until | Op::WeakUntil, false) => operand(1, false),
         (_, true) => equated(terms, term, variable),
         _ => None,
     }
