@@ -1,12 +1,15 @@
 //! The benchmark: it prints the tables of `docs/measurements.md`. Times are compared only within one run.
 
 mod boards;
+mod compiling;
 #[path = "../cost/mod.rs"]
 mod cost;
 mod data;
+mod decoding;
 mod edits;
 mod firmware;
 mod fpga;
+mod growth;
 mod host;
 mod hyper;
 mod interfaces;
@@ -19,6 +22,9 @@ mod scaling;
 mod spot;
 mod sweep;
 mod taps;
+
+#[path = "../support/mod.rs"]
+mod support;
 
 use std::path::PathBuf;
 
@@ -36,6 +42,12 @@ enum Part {
     Hyper,
     /// Each feature through each interface
     Interfaces,
+    /// Properties that keep much, on ten times the events
+    Growth,
+    /// Buses in sigrok sessions, beside sigrok-cli
+    Decoding,
+    /// Refusals and compile times of random specs
+    Compiling,
     /// Many live obligations
     Data,
     /// Models and lanes
@@ -107,6 +119,9 @@ fn main() {
             (Part::Edits, _) => edits::measure(folder.path()),
             (Part::Sweep, _) => sweep::measure(folder.path()),
             (Part::Interfaces, _) => interfaces::measure(folder.path()),
+            (Part::Growth, _) => growth::measure(folder.path()),
+            (Part::Decoding, _) => decoding::measure(folder.path()),
+            (Part::Compiling, _) => compiling::measure(folder.path()),
             (Part::Data, _) => data::measure(folder.path()),
             (Part::Lanes, _) => lanes::measure(folder.path()),
             (Part::Spot, Some(spot)) => spot::measure(spot),

@@ -25,15 +25,36 @@ pub fn printed(command: &mut Command) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// The least time of several runs, in seconds, and what the program gave.
-pub fn timed(command: &mut Command) -> (f64, Output) {
+fn least(mut run: impl FnMut() -> (f64, Output)) -> (f64, Output) {
     let (begun, mut runs) = (Instant::now(), Vec::new());
     while runs.is_empty() || runs.len() < REPEATS && begun.elapsed().as_secs_f64() < SECONDS {
-        let start = Instant::now();
-        let output = output(command);
-        runs.push((start.elapsed().as_secs_f64(), output));
+        runs.push(run());
     }
     runs.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
+}
+
+/// The least time of several runs, in seconds, and what the program gave.
+pub fn timed(command: &mut Command) -> (f64, Output) {
+    least(|| {
+        let start = Instant::now();
+        let output = output(command);
+        (start.elapsed().as_secs_f64(), output)
+    })
+}
+
+/// The CPU time of one run, over all its threads. Bash tells it, in a last line of the standard error.
+pub fn cpu_seconds(command: &Command) -> (f64, Output) {
+    let mut shell = Command::new("bash");
+    shell.args(["-c", r#"TIMEFORMAT=$'\n%3U %3S'; time "$@""#, "bash"]).env("LC_NUMERIC", "C");
+    shell.current_dir(command.get_current_dir().unwrap_or(Path::new(".")));
+    let output = output(shell.arg(command.get_program()).args(command.get_args()));
+    let said = String::from_utf8_lossy(&output.stderr);
+    (said.lines().last().unwrap().split(' ').map(|time| time.parse::<f64>().unwrap()).sum(), output)
+}
+
+/// The least CPU time of several runs.
+pub fn on_cpu(command: &Command) -> (f64, Output) {
+    least(|| cpu_seconds(command))
 }
 
 pub fn duration(seconds: f64) -> String {
