@@ -247,7 +247,7 @@ fn runs_become_a_constraint_unless_that_outgrows_its_budget() {
     let distance =
         format!("{inputs} property t: forall a, b in frames: a == b || eventually[0..=2] popcount(a.i ^ b.i) > 4;");
     // With this many runs it outgrows its first room, and moves to a larger one.
-    let opposites = distance.replace("popcount(a.i ^ b.i) > 4", "a.i != ~b.i");
+    let opposites = distance.replace("popcount(a.i ^ b.i) > 4", "(a.i ^ b.i) != 0xffff_ffff");
     assert!(effort(&opposites, Stores::Cheapest, events(18_000)).constrained_runs > 4400);
     assert_eq!(effort(&distance, Stores::Cheapest, events(1200)).constrained_runs, 0);
 }

@@ -11,8 +11,8 @@ use crate::limits::is_direct;
 use crate::logic::{self, Bdd, Dimension, Point, bdd, covering};
 use crate::rewrite::Rewrite;
 
-/// Instances with so few bits often become duplicates of each other, which only a visit to both removes.
-const MOST_BITS_KEPT_AWAKE: u32 = 5;
+/// Instances whose values are so narrow often become duplicates of each other, which only a visit to both removes.
+const WIDEST_KEPT_AWAKE: u32 = 4;
 
 fn add(probes: &mut Vec<Probe<Bdd>>, new: Probe<Bdd>) {
     match probes.iter_mut().find(|old| (old.variable, old.reads, old.value) == (new.variable, new.reads, new.value)) {
@@ -79,7 +79,7 @@ fn moves(compiler: &mut Compiler, automaton: &Automaton, index: usize) -> Bdd {
 fn wakeup(compiler: &mut Compiler, automaton: &Automaton, index: usize, moves_in_pool: bool) -> Wakeup {
     let state = &automaton.states[index];
     let width = |register: &VariableId| compiler.spec.variables[register.0].range.smallest_type().width;
-    if moves_in_pool && state.is_pooled() && state.registers.iter().map(width).sum::<u32>() <= MOST_BITS_KEPT_AWAKE {
+    if moves_in_pool && state.is_pooled() && state.registers.iter().all(|it| width(it) <= WIDEST_KEPT_AWAKE) {
         return Wakeup { state: index, stirs: compiler.spec.terms.int(true), counters: Vec::new() };
     }
     // What is owed is read from the slots as they are, so those must be up to date.
