@@ -23,6 +23,15 @@ pub struct Wakeup {
     pub stirs: TermId,
     /// Each register that counts meanwhile, with what an event adds to it.
     pub counters: Vec<(usize, TermId)>,
+    /// The positions of the edges along which they do.
+    pub counting_edges: Vec<usize>,
+}
+
+impl Wakeup {
+    /// For a state in which no register counts.
+    pub fn new(state: usize, stirs: TermId) -> Wakeup {
+        Wakeup { state, stirs, counters: Vec::new(), counting_edges: Vec::new() }
+    }
 }
 
 #[derive(Clone, PartialEq)]

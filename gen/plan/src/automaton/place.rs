@@ -80,7 +80,7 @@ fn wakeup(compiler: &mut Compiler, automaton: &Automaton, index: usize, moves_in
     let state = &automaton.states[index];
     let width = |register: &VariableId| compiler.spec.variables[register.0].range.smallest_type().width;
     if moves_in_pool && state.is_pooled() && state.registers.iter().all(|it| width(it) <= WIDEST_KEPT_AWAKE) {
-        return Wakeup { state: index, stirs: compiler.spec.terms.int(true), counters: Vec::new() };
+        return Wakeup::new(index, compiler.spec.terms.int(true));
     }
     // What is owed is read from the slots as they are, so those must be up to date.
     let counting = (!state.unmet && state.timers.is_empty()).then(|| counting(compiler, automaton, index)).flatten();
@@ -90,9 +90,10 @@ fn wakeup(compiler: &mut Compiler, automaton: &Automaton, index: usize, moves_in
         let is_timed =
             |it: &Dimension| state.timers.iter().any(|own| it.mentions(terms, state.registers[own.register]));
         let stirs = compiler.logic.exists(&moves, is_timed);
-        return Wakeup { state: index, stirs: compiler.logic.term(terms, &stirs), counters: Vec::new() };
+        return Wakeup::new(index, compiler.logic.term(terms, &stirs));
     };
     let terms = &mut compiler.spec.terms;
+    let counting_edges = (0..calm.len()).filter(|&edge| terms.truth(calm[edge]) != Some(false)).collect();
     let (mut rests, mut leaves): (Vec<TermId>, Vec<TermId>) = (Vec::new(), Vec::new());
     for (edge, calm) in state.edges.iter().zip(calm) {
         let guard = compiler.logic.term(terms, &edge.guard);
@@ -102,7 +103,7 @@ fn wakeup(compiler: &mut Compiler, automaton: &Automaton, index: usize, moves_in
     }
     let rests = terms.any(rests);
     leaves.push(terms.not(rests));
-    Wakeup { state: index, stirs: terms.any(leaves), counters }
+    Wakeup { state: index, stirs: terms.any(leaves), counters, counting_edges }
 }
 
 /// The values of `key` that single out the instances of a state that move, unless an event can reach them all.

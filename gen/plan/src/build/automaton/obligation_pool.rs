@@ -84,7 +84,9 @@ impl ObligationPool {
         for position in inner {
             let edge = &automaton.states[from].edges[position];
             let arrival = &departures.arrivals[position];
-            let changes = stepper.lowering.b.bit(!automaton.stays(from, edge, &stepper.lowering.spec.terms));
+            let stays = automaton.stays(from, edge, &stepper.lowering.spec.terms);
+            let changes = !(stays || self.pool.only_counts(stepper, from, position));
+            let changes = stepper.lowering.b.bit(changes);
             let placed = Instance { active: stepper.lowering.b.bit(true), ..arrival.clone() };
             let words = self.pool.shape.encoded(stepper, edge.to.map(|to| (to, placed)).as_slice(), changes);
 

@@ -100,6 +100,12 @@ impl Pool {
         Some(stepper.lowering.b.read_register(self.fields[self.shape.words.get_index_of(&word)?], &self.axes[..1]))
     }
 
+    /// Whether the slots of a state all count alike along an edge, so that none becomes a duplicate of another.
+    pub fn only_counts(&self, stepper: &Stepper, state: usize, edge: usize) -> bool {
+        let counts = |wakeup: &Wakeup| wakeup.state == state && wakeup.counting_edges.contains(&edge);
+        self.sleep.is_some() && stepper.layout.wakeups.iter().any(counts)
+    }
+
     /// A visit, if `when` is set, to the slots whose `word` is `value`.
     pub fn visit(&self, stepper: &mut Stepper, word: Word, when: Node, value: Node) -> Option<Selector> {
         let key = self.word(stepper, word)?;
