@@ -119,9 +119,7 @@ impl Columns {
         let mut waiting = vec![word];
         while let Some(word) = waiting.pop() {
             let Some(operation) = self.pending(word) else { continue };
-            let third = if operation.op == Narrow::Mux { operation.extra } else { operation.b };
-            let operands = [operation.a as usize, operation.b as usize, third as usize];
-            match operands.into_iter().find(|&operand| self.pending(operand).is_some()) {
+            match operation.operands().into_iter().find(|&operand| self.pending(operand).is_some()) {
                 Some(operand) => waiting.extend([word, operand]),
                 None => self.produce(word, operation),
             }

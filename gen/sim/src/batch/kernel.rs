@@ -1,6 +1,7 @@
 //! The ways in which one unit takes a batch.
 
 use super::columns::{Column, Columns};
+use super::sparse::Sparse;
 use crate::host::running::Running;
 use crate::instruction::{ANSWER_WORDS, Assignment, Call, Lookup, Read, SectionProgram, TableUpdate, Write};
 use crate::machine::Machine;
@@ -16,6 +17,7 @@ pub struct Loop {
     /// The words of its registers, if it has nothing else but operators of one word. Then it may be tried in columns
     /// with no register changing.
     pub plain: Option<Vec<usize>>,
+    pub sparse: Option<Sparse>,
 }
 
 pub fn scan(
@@ -158,7 +160,10 @@ pub fn stands_still(machine: &Machine, columns: &mut Columns, own: &Loop) -> boo
     own.program.assignments.iter().all(stays)
 }
 
-pub fn event_by_event(machine: &mut Machine, columns: &mut Columns, Loop { program, imports, exports, .. }: &Loop) {
+pub fn event_by_event(machine: &mut Machine, columns: &mut Columns, own: &mut Loop) {
+    let Loop { program, imports, exports, sparse, .. } = own;
+    let (imports, exports) = (&*imports, &*exports);
+    let mut sparse = sparse.as_mut().and_then(|sparse| sparse.begin().then_some(sparse));
     // A word of another unit may be one of its registers, which must come back.
     let saved: Vec<u64> = imports.iter().map(|&word| machine.values[word]).collect();
     let mut varied: Vec<(usize, Column)> = Vec::new();
@@ -171,13 +176,22 @@ pub fn event_by_event(machine: &mut Machine, columns: &mut Columns, Loop { progr
     let start = columns.room(exports.len()).0;
     let rows = columns.rows;
     for row in 0..rows {
-        varied.iter().for_each(|&(word, column)| machine.values[word] = columns.get(column, row));
-        machine.evaluate(program);
+        for &(word, column) in &varied {
+            let before = std::mem::replace(&mut machine.values[word], columns.get(column, row));
+            sparse.iter_mut().filter(|_| before != machine.values[word]).for_each(|sparse| sparse.notice(word));
+        }
+        match &mut sparse {
+            Some(sparse) => sparse.evaluate(&mut machine.values),
+            None => machine.evaluate(program),
+        }
         exports
             .iter()
             .enumerate()
             .for_each(|(index, &word)| columns.set(start + index * rows + row, machine.values[word]));
-        machine.commit(program);
+        match &mut sparse {
+            Some(sparse) => sparse.commit(&mut machine.values),
+            None => machine.commit(program),
+        }
         machine.event += 1;
     }
     machine.event -= rows as u64;

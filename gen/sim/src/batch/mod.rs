@@ -4,4 +4,5 @@ pub mod batcher;
 pub mod columns;
 mod kernel;
 mod memo;
+mod sparse;
 mod units;

@@ -11,6 +11,7 @@ use twinwatch_circuit::{AxisId, Circuit, Node, Op, Operation, SectionId, State};
 use super::columns::{Column, Columns};
 use super::kernel::Loop;
 use super::memo::Memo;
+use super::sparse::Sparse;
 use crate::host::index::index_of;
 use crate::host::model;
 use crate::instruction::{Assignment, Call, Instruction, Lookup, Other, Read, SectionProgram, TableUpdate, Write};
@@ -169,8 +170,10 @@ fn feedback(
     let memo = registers.as_ref().and_then(|registers| {
         Memo::new(registers, &imports.iter().map(narrowest).collect::<Option<Vec<Place>>>()?, exports.len())
     });
+    let has_only_registers = part.fields.is_empty() && part.externs.is_empty() && registers.is_some();
+    let sparse = has_only_registers.then(|| Sparse::new(&part)).flatten();
     let plain = registers.map(|registers| registers.into_iter().flat_map(|place| place.range()).collect());
-    Work::Loop(Loop { program: part, imports, exports, plain }.into(), memo)
+    Work::Loop(Loop { program: part, imports, exports, plain, sparse }.into(), memo)
 }
 
 fn is_narrow(part: &SectionProgram) -> bool {

@@ -42,6 +42,11 @@ pub struct Operation {
 }
 
 impl Operation {
+    /// The words that it reads, some of them twice.
+    pub fn operands(self) -> [usize; 3] {
+        [self.a, self.b, if self.op == Narrow::Mux { self.extra } else { self.b }].map(|word| word as usize)
+    }
+
     #[inline(always)]
     pub fn run(self, values: &mut [u64]) {
         let a = values[self.a as usize];
