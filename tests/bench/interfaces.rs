@@ -2,11 +2,10 @@
 
 use std::path::Path;
 use std::process::Command;
-use std::time::Instant;
 
 use twinwatch::Session;
 
-use crate::measure::{on_cpu, printed, row, table, twinwatch};
+use crate::measure::{on_cpu, printed, row, table, thread_seconds, twinwatch};
 
 const EVENTS: u64 = 1_000_000;
 const INPUTS: &str = "input s, d: bool; input k: u8; input v: u32;";
@@ -74,7 +73,7 @@ fn events() -> impl Iterator<Item = [u64; 4]> {
 }
 
 fn through_library(spec: &str) -> f64 {
-    let begun = Instant::now();
+    let begun = thread_seconds();
     let monitor = twinwatch::compile(spec).unwrap();
     let mut session = Session::new(&monitor);
     let inputs = ["s", "d", "k", "v"].map(|name| session.input(name).unwrap());
@@ -83,7 +82,7 @@ fn through_library(spec: &str) -> f64 {
         session.step().unwrap();
     }
     assert!(session.finish().unwrap()["p"].event >= Some(EVENTS), "{spec}");
-    begun.elapsed().as_secs_f64()
+    thread_seconds() - begun
 }
 
 /// Builds `s.tw` into a program in each language, and times those.

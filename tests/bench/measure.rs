@@ -57,6 +57,12 @@ pub fn on_cpu(command: &Command) -> (f64, Output) {
     least(|| cpu_seconds(command))
 }
 
+/// The CPU time of this thread so far, as Linux tells it.
+pub fn thread_seconds() -> f64 {
+    let statistics = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap();
+    statistics.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e9
+}
+
 pub fn duration(seconds: f64) -> String {
     if seconds < 1.0 { format!("{:.0} ms", seconds * 1000.0) } else { format!("{seconds:.2} s") }
 }
