@@ -6,12 +6,11 @@ use twinwatch_sim::{Archive, ArchiveEvent, HostBuilder, PairEdge};
 
 use super::job::{Found, Job};
 use super::witness::logged_hit;
-use crate::automaton::Edge;
 use crate::build::lowering::Lowering;
 use crate::expression::{Value, Values};
 use crate::readout::Reason;
 use crate::rewrite::{OPEN, Rewrite};
-use crate::store_plan::{ArchivePlan, EdgeNeeds};
+use crate::store_plan::ArchivePlan;
 
 pub fn archive(lowering: &mut Lowering, job: &Job, plan: &ArchivePlan, found: &mut Found) {
     // An event is one word: a bit for each value that says if it is unknown, above the values.
@@ -27,12 +26,12 @@ pub fn archive(lowering: &mut Lowering, job: &Job, plan: &ArchivePlan, found: &m
     let guards = guards(lowering, plan, &stored, value_bits);
     let nodes: Vec<Node> = guards.details().map(|(register, ..)| guards[register].next).collect();
     let b = &mut lowering.b;
-    let edge = |(((from, edge), needs), nodes): (((usize, &Edge<TermId>), &EdgeNeeds), &[Node])| {
+    let mut edges = Vec::new();
+    for (((from, edge), needs), nodes) in plan.pair.edges().zip(&plan.needs).zip(nodes.chunks(3)) {
         let fields = fields(b, &stored).filter(|(term, ..)| needs.agreed.contains(term));
         let agreed = fields.flat_map(|(_, value, low, flag)| (low..low + b.width(value.bits)).chain([flag])).collect();
-        PairEdge { from, to: edge.to, taken: nodes[0], unsure: nodes[1], possible: nodes[2], agreed }
-    };
-    let edges = plan.pair.edges().zip(&plan.needs).zip(nodes.chunks(3)).map(edge).collect();
+        edges.push(PairEdge { from, to: edge.to, taken: nodes[0], unsure: nodes[1], possible: nodes[2], agreed });
+    }
     let archive = Archive { guards, edges, value_bits, patience: plan.patience };
     let has_unknown = b.some(unknown);
     let cut = job.cut;
