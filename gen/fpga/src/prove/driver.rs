@@ -13,7 +13,10 @@ use super::checker::{self, Counterexample, Finding};
 use super::library::{alteration, has};
 use super::result::{Conclusion, Proof};
 use super::task::{SHIPPED, Task};
-use super::{contract, flat, sby, step};
+use super::{contract, flat, meaning, sby, step};
+
+/// Yosys would need many gigabytes for more.
+const MOST_WIRES: u64 = 1 << 20;
 
 /// How hard to try.
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +73,9 @@ impl Claim<'_> {
 
     /// The parts of its proof, or why it has none.
     fn outline(&self, scope: Scope) -> Result<Outline, String> {
+        if meaning::size(self.circuit) > MOST_WIRES {
+            return Err("its pools are too large for a proof".to_owned());
+        }
         let is_needed = |holder: &Holder| holder.is_for_flags || scope == Scope::Everything;
         let step = step::step(self.circuit, self.split, self.monitor, is_needed, self.compared(scope));
         let step = step.ok_or("a store is used in a way that no contract covers")?;

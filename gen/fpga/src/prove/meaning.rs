@@ -6,7 +6,9 @@
 
 use std::fmt::{Display, Write};
 
-use twinwatch_circuit::{AxisId, Circuit, Lookup, MemoryId, Node, Op, Operation, PoolId, Port, RegisterId, bits_for};
+use twinwatch_circuit::{
+    AxisId, Circuit, Lookup, MemoryId, Node, Op, Operation, Pool, PoolId, Port, RegisterId, bits_for,
+};
 
 /// The wire that says whether there is an event.
 pub const HAPPENS: &str = "happens";
@@ -40,6 +42,14 @@ pub fn joined(words: impl IntoIterator<Item = String>) -> String {
 /// The word with this index in a vector of them.
 pub fn word(vector: &str, index: u64, width: u64) -> String {
     format!("{vector}[{} +: {width}]", index * width)
+}
+
+/// About how many wires a circuit's meaning has.
+pub fn size(circuit: &Circuit) -> u64 {
+    let requests =
+        |pool: &Pool| circuit[pool.allocate].args[1..].iter().map(|&node| circuit.extent(&circuit[node].axes)).sum();
+    let allocators = circuit.pools.iter().map(|pool| pool.slots.saturating_mul(requests(pool)));
+    circuit.nodes.iter().map(|node| circuit.extent(&node.axes)).chain(allocators).fold(0, u64::saturating_add)
 }
 
 fn slot_in(slots: &Slots, axis: AxisId) -> u64 {
