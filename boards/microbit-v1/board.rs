@@ -198,7 +198,11 @@ impl serial::Read for Receiver {
                     uart.rxd.read();
                 }
             }
-            return Err(nb::Error::Other(if is_damaged { serial::ErrorKind::Other } else { serial::ErrorKind::Overrun }));
+            return Err(nb::Error::Other(if is_damaged {
+                serial::ErrorKind::Other
+            } else {
+                serial::ErrorKind::Overrun
+            }));
         }
         if uart.events_rxdrdy.read().bits() == 0 {
             return Err(nb::Error::WouldBlock);

@@ -70,7 +70,11 @@ impl serial::Read for Uart {
             let dropped = received.into_iter().chain(core::iter::from_fn(|| self.pop()));
             let is_damaged = dropped.fold(0, |all, word| all | word) & ERRORS & !OVERRUN != 0;
             self.0.uartrsr().write(|w| unsafe { w.bits(0) });
-            return Err(nb::Error::Other(if is_damaged { serial::ErrorKind::Other } else { serial::ErrorKind::Overrun }));
+            return Err(nb::Error::Other(if is_damaged {
+                serial::ErrorKind::Other
+            } else {
+                serial::ErrorKind::Overrun
+            }));
         }
         received.map(|word| word as u8).ok_or(nb::Error::WouldBlock)
     }
