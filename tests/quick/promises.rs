@@ -263,9 +263,9 @@ pub fn examine(sample: &Sample, tally: &mut Tally) {
         let truth = judge(&spec, &trace).remove(0);
         let exact = monitor(&spec, &host, &trace, &whole);
         tally.count("early", assert_exact(&spec, &trace, &exact, &truth));
-        [&pooled, &constrained]
-            .iter()
-            .for_each(|plan| _ = assert_exact(&spec, &trace, &monitor(&spec, plan, &trace, &whole), &truth));
+        // One plan may decide before the reference where another does not.
+        let [by_pools, by_constraints] = [&pooled, &constrained].map(|plan| monitor(&spec, plan, &trace, &whole));
+        [&by_pools, &by_constraints].iter().for_each(|said| _ = assert_exact(&spec, &trace, said, &truth));
         [&host, &pooled, &constrained, &bounded]
             .iter()
             .for_each(|plan| assert_batches_agree(&spec, plan, &trace, &mut random));
@@ -305,9 +305,11 @@ pub fn examine(sample: &Sample, tally: &mut Tally) {
             .map(|_| (random.usize(..trace.len()) + 4, random.usize(..spec.inputs.len())))
             .collect();
         let damage = Damage { unknown, ..Damage::default() };
-        for plan in [&host, &pooled, &constrained, &bounded] {
+        for (plan, exact) in
+            [(&host, &exact), (&pooled, &by_pools), (&constrained, &by_constraints), (&bounded, &exact)]
+        {
             let blurred = monitor(&spec, plan, &trace, &damage);
-            assert_promises(&blurred, &exact);
+            assert_promises(&blurred, exact);
             tally.count(
                 "needed an unknown value",
                 blurred.incomplete.is_some_and(|(_, reason)| reason == "unknown_value"),
