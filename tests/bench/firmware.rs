@@ -129,6 +129,8 @@ pub fn measure(folder: &Path, rtlola2rust: Option<&Path>) {
         (name.to_owned(), cost::generated(spec, |_| vec![cost::queue_events(has_ids, 100, 900)]))
     });
     rows("Instructions with 100 entries open", &queues, folder);
+    let window = cost::generated(cost::WINDOW, |_| vec![cost::hashed_events()]);
+    rows("Instructions of a window", &[("window".to_owned(), window)], folder);
     let example = |(name, source): (String, String)| {
         (format!("`{name}`"), cost::generated(&source, |circuit| twinwatch_cosim::stimulus(circuit, 1, 1000).0))
     };

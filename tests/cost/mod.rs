@@ -12,6 +12,7 @@ use twinwatch_sim::Simulator;
 /// The properties of the hand-written baselines.
 pub const DIRECT: &str = "input key, value: u8; runs calls = each; property same: forall a, b in calls: a.key == b.key -> a.value == b.value;";
 pub const HASHED: &str = "input nonce: u32; runs calls = each; property fresh with capacity 1024: forall a, b in calls: a != b -> a.nonce != b.nonce;";
+pub const WINDOW: &str = "input nonce: u32; runs calls = each; property fresh with window 256: forall a, b in calls: a != b -> a.nonce != b.nonce;";
 pub const SCOREBOARD: &str = "input put, take: bool; input put_data, take_data: u32;
     queue words with depth 256 { push when put { data = put_data }; pop when take; }
     property p: always (take -> words.found && words.data == take_data);";

@@ -50,8 +50,7 @@ fn a_queue_costs_the_same_however_many_entries_are_open() {
 
 #[test]
 fn a_window_costs_one_lookup() {
-    let spec = cost::HASHED.replace("capacity 1024", "window 256");
-    let subject = cost::generated(&spec, |_| vec![cost::hashed_events()]);
+    let subject = cost::generated(cost::WINDOW, |_| vec![cost::hashed_events()]);
     let cost = cost::measure(&subject, &CORES[0], &Scratch::new().path(""));
     eprintln!("{:.1} instructions, {} at worst", cost.mean(), cost.worst());
     assert!(cost.worst() <= 200);
