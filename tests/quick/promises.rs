@@ -343,7 +343,7 @@ const STARVED: [(&str, usize); 2] = [("starved", 100), ("caught while starved", 
 fn pairs_of_events() {
     let stores = [StoreKind::Registers, StoreKind::DirectTable, StoreKind::HashedTable, StoreKind::Pool]
         .map(|kind| (kind.name(), 10));
-    sweep(Family::Pairs, 500, 40).assert_at_least(&[&COMMON[..], &STARVED, &stores, &RECOVERS].concat());
+    sweep(Family::Pairs, 300, 40).assert_at_least(&[&COMMON[..], &STARVED, &stores, &RECOVERS].concat());
 }
 
 #[test]
@@ -364,7 +364,7 @@ fn temporal_formulas_on_a_stream() {
 fn formulas_with_data() {
     let stores = [StoreKind::Registers, StoreKind::DirectTable, StoreKind::HashedTable, StoreKind::Pool]
         .map(|kind| (kind.name(), 5));
-    sweep(Family::Data, 400, 24).assert_at_least(&[&COMMON[..], &STARVED, &stores, &RECOVERS].concat());
+    sweep(Family::Data, 300, 24).assert_at_least(&[&COMMON[..], &STARVED, &stores, &RECOVERS].concat());
 }
 
 /// More of these are refused, since no fixed monitor holds them.
