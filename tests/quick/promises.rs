@@ -8,7 +8,7 @@ use twinwatch_circuit::OutputId;
 use twinwatch_lang::{Body, Cut, Spec, Type};
 use twinwatch_plan::{Options, Plan, Reason, StoreKind, Stores, Target};
 use twinwatch_reference::{Judgement, Verdict, judge};
-use twinwatch_sim::Simulator;
+use twinwatch_sim::{Simulator, Stimulus};
 
 use crate::support::random::{self, Draw, Family, Sample};
 use crate::support::{Trace, compile, plan, seeds};
@@ -108,7 +108,7 @@ fn assert_batches_agree(spec: &Spec, plan: &Plan, trace: &Trace, random: &mut fa
         }
         let columns: Vec<Vec<u64>> =
             (0..batch[0].concat().len()).map(|word| batch.iter().map(|event| event.concat()[word]).collect()).collect();
-        batched.steps(batch.len(), &columns.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        batched.steps(Stimulus::new(batch.len(), &columns.iter().map(Vec::as_slice).collect::<Vec<_>>()));
         // Once a property is decided, only what explains its verdict is still of interest.
         let readout = &plan.properties[0].readout;
         let runs = readout.runs.iter().chain(readout.instance.iter().map(|(_, held)| held));

@@ -1,11 +1,11 @@
 //! Captures that are read on other threads, and come out in order.
 
-use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use twinwatch_lang::{Notation, Spec};
+use twinwatch_sim::Stimulus;
 use twinwatch_trace::{Batch, Options, Request, is_live, is_rvhyper_trace};
 
 use crate::error::Error;
@@ -25,6 +25,7 @@ pub enum Item<'a> {
 /// Some events. There may be none, if a capture has begun with a notice.
 pub struct Events<'a> {
     pub batch: &'a Batch,
+    columns: Vec<&'a [u64]>,
     /// Whether these are the first of a capture, and the monitor must be told so.
     pub restarts: bool,
     /// The first event of each capture that has begun, counted from the feed's own first.
@@ -32,14 +33,8 @@ pub struct Events<'a> {
 }
 
 impl Events<'_> {
-    /// The columns of some rows. A row may stand for many events, so go by the batch's stretches.
-    pub fn part(&self, rows: Range<usize>) -> Vec<&[u64]> {
-        self.batch.columns().map(|column| &column[rows.clone()]).collect()
-    }
-
-    /// The words of one row.
-    pub fn row(&self, row: usize) -> Vec<u64> {
-        self.batch.columns().map(|column| column[row]).collect()
+    pub fn stimulus(&self) -> Stimulus<'_> {
+        Stimulus::new(self.batch.rows(), &self.columns).with_ends(self.batch.ends())
     }
 }
 
@@ -114,7 +109,8 @@ impl Feed {
                 Message::Events(batch) => {
                     self.events += batch.events();
                     let batch = &*self.current.insert(batch);
-                    return Ok(Some(Item::Events(Events { batch, restarts, starts: &self.starts })));
+                    let columns = batch.columns().collect();
+                    return Ok(Some(Item::Events(Events { batch, columns, restarts, starts: &self.starts })));
                 }
                 Message::Notice(notice) => return Ok(Some(Item::Notice(notice))),
                 Message::Failure(error) => return Err(error),

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 use twinwatch_circuit::{Flag, OutputId, Role};
 use twinwatch_report::{Finding, Incomplete, Monitor, Open, Outputs, Reason, Verdict, read_finding};
-use twinwatch_sim::{Repetition, Simulator};
+use twinwatch_sim::{Simulator, Stimulus};
 
 use crate::listing::Listing;
 use crate::open::open_items;
@@ -68,23 +68,17 @@ impl<'a> Judge<'a> {
     }
 
     /// Takes events.
-    pub fn take(&mut self, rows: usize, columns: &[&[u64]]) {
+    pub fn take(&mut self, events: Stimulus) {
         let flags: Vec<OutputId> = self.listings.iter().map(|listing| listing.flag).collect();
-        self.simulator.watch(rows, columns, &flags, |which, moment| {
-            self.listings[which].add(&self.monitor.plan, moment, self.has_room);
-        });
-    }
-
-    /// Takes `count` events with the words of `row` as their inputs.
-    pub fn repeat(&mut self, count: u64, row: &[u64]) {
-        let mut repetition = Repetition::new(row, count);
-        while let Some((rows, columns)) = repetition.burst() {
-            self.take(rows, &columns);
+        self.simulator.play(events, &flags, &mut |moments| {
+            for listing in &mut self.listings {
+                for event in moments.at_one(listing.flag) {
+                    listing.add(&self.monitor.plan, moments, event, self.has_room);
+                }
+            }
             // A flag that stays up is a violation to list at each event.
-            let violated = self.simulator.flags()[Flag::Violated as usize];
-            let is_listing = self.listings.iter().any(|listing| violated >> listing.property & 1 == 1);
-            repetition.skip(&mut self.simulator, if is_listing { 0 } else { u64::MAX }, &[]);
-        }
+            if flags.iter().any(|&flag| moments.ends_at_one(flag)) { 0 } else { u64::MAX }
+        });
     }
 
     fn listing(&self, index: usize) -> Option<&Listing> {

@@ -3,7 +3,7 @@
 use twinwatch_circuit::OutputId;
 use twinwatch_plan::Plan;
 use twinwatch_report::{Reason, Violation, Violations, read_values, read_witness};
-use twinwatch_sim::Moment;
+use twinwatch_sim::Moments;
 
 pub struct Listing {
     pub property: usize,
@@ -21,10 +21,10 @@ impl Listing {
     }
 
     /// Adds the violation at an event. With no room, it is only counted.
-    pub fn add(&mut self, plan: &Plan, moment: &Moment, has_room: bool) {
+    pub fn add(&mut self, plan: &Plan, moments: &Moments, event: u64, has_room: bool) {
         let property = &plan.properties[self.property];
-        let output = |output: OutputId| Some(moment.output(output));
-        let violation = Violation { event: moment.event, witness: read_witness(property, &output) };
+        let output = |output: OutputId| Some(moments.output(output, event));
+        let violation = Violation { event, witness: read_witness(property, &output) };
         self.first.get_or_insert_with(|| violation.clone());
         let newest = violation.witness.runs.last();
         let run = newest.filter(|_| violation.witness.obligation.is_none()).map(|run| run.first);

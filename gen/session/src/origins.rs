@@ -62,9 +62,10 @@ impl Origins {
 /// Fills in the origins of those events that a batch has.
 fn fill(first: u64, outline: &Outline, events: &[u64], origins: &mut [Origin]) {
     let start = events.partition_point(|&event| event < first);
-    if events.get(start).is_some_and(|&event| event < first + outline.events()) {
-        let found = outline.origins(events[start..].iter().map(|event| event - first));
-        origins[start..].iter_mut().zip(found).for_each(|(origin, found)| *origin = found);
+    for (event, origin) in
+        events.iter().zip(origins).skip(start).take_while(|&(event, _)| event - first < outline.events())
+    {
+        *origin = outline.origin(event - first);
     }
 }
 
@@ -78,7 +79,7 @@ pub fn read_again(mut feed: Feed, mut first: u64, events: &[u64], origins: &mut 
         && let Some(item) = feed.next_item()?
     {
         let Item::Events(read) = item else { continue };
-        if has_lines && read.batch.rows() > 0 && read.batch.origin(0, 0).time.is_none() {
+        if has_lines && read.batch.rows() > 0 && read.batch.time(0).is_none() {
             break;
         }
         fill(first, &Outline::of(read.batch), events, origins);

@@ -4,10 +4,9 @@
 //! capture that is named later. So each capture is cut where it stops the property, and what is left is judged again.
 
 use twinwatch_report::{Finding, Monitor, Reason, Verdict};
-use twinwatch_trace::Stretch;
 
 use crate::error::Error;
-use crate::feed::{Events, Feed, Item};
+use crate::feed::{Feed, Item};
 use crate::judge::Judge;
 use crate::worker::Notice;
 
@@ -23,22 +22,6 @@ pub fn is_stopped(finding: &Finding) -> bool {
     finding.verdict == Verdict::Pending && stop(finding).is_some()
 }
 
-/// Has a judge take at most `most` of some events. Returns how many it has taken.
-fn play(judge: &mut Judge, events: &Events, most: u64) -> u64 {
-    let first = judge.events();
-    for stretch in events.batch.stretches() {
-        let left = most - (judge.events() - first);
-        match stretch {
-            Stretch::Rows(rows) => {
-                let count = left.min(rows.len() as u64) as usize;
-                judge.take(count, &events.part(rows.start..rows.start + count));
-            }
-            Stretch::Repeat { row, count } => judge.repeat(count.min(left), &events.row(row)),
-        }
-    }
-    judge.events() - first
-}
-
 /// For each capture that has events, how many of them each of these properties can use.
 fn prefixes(monitor: &Monitor, mut feed: Feed, properties: &[usize]) -> Result<Vec<Vec<u64>>, Error> {
     let usable =
@@ -49,7 +32,7 @@ fn prefixes(monitor: &Monitor, mut feed: Feed, properties: &[usize]) -> Result<V
         match item {
             Item::Events(events) => {
                 prefixes.extend(current.take_if(|_| events.restarts).map(usable));
-                play(current.get_or_insert_with(|| Judge::new(monitor, 0)), &events, u64::MAX);
+                current.get_or_insert_with(|| Judge::new(monitor, 0)).take(events.stimulus());
             }
             Item::Notice(Notice::Loss(advice)) => current.iter_mut().for_each(|judge| judge.lose(&advice)),
             Item::Notice(Notice::PoweredUp) => current.iter_mut().for_each(Judge::powered_up),
@@ -110,7 +93,9 @@ pub fn retry(
             }
         }
         for retrial in &mut retrials {
-            retrial.left -= play(&mut retrial.judge, &events, retrial.left);
+            let usable = events.stimulus().split_off(retrial.left);
+            retrial.left -= usable.count();
+            retrial.judge.take(usable);
         }
         event += events.batch.events();
     }

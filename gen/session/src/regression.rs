@@ -5,6 +5,7 @@
 
 use twinwatch_lang::Body;
 use twinwatch_report::{Finding, Incomplete, Monitor, Open, Reason, Verdict};
+use twinwatch_sim::Stimulus;
 
 use crate::conditions::deciding_inputs;
 use crate::judge::Judge;
@@ -98,20 +99,13 @@ impl<'a> Regression<'a> {
     }
 
     /// Takes events. The last columns say for each input whether it is known.
-    pub fn take(&mut self, rows: usize, columns: &[&[u64]]) {
-        let known = &columns[columns.len() - self.was_known.len()..];
-        for (was_known, known) in self.was_known.iter_mut().zip(known) {
-            *was_known = *was_known || known.contains(&1);
+    pub fn take(&mut self, events: &Stimulus) {
+        let first_known = events.width() - self.was_known.len();
+        for (was_known, column) in self.was_known.iter_mut().zip(first_known..) {
+            *was_known = *was_known || events.values(column).contains(&1);
         }
-        self.judges().for_each(|judge| judge.take(rows, columns));
-        self.events += rows as u64;
-    }
-
-    /// Takes `count` events with the words of `row` as their inputs.
-    pub fn repeat(&mut self, count: u64, row: &[u64]) {
-        self.take(1, &row.chunks(1).collect::<Vec<&[u64]>>());
-        self.judges().for_each(|judge| judge.repeat(count - 1, row));
-        self.events += count - 1;
+        self.judges().for_each(|judge| judge.take(events.clone()));
+        self.events += events.count();
     }
 
     pub fn powered_up(&mut self) {

@@ -7,8 +7,8 @@ use num_bigint::BigUint;
 use twinwatch_circuit::OutputId;
 use twinwatch_plan::{Probe, Reading};
 use twinwatch_report::{Excerpt, Finding, Scene, Signal, Step};
-use twinwatch_sim::{Repetition, Simulator, from_words};
-use twinwatch_trace::{Stretch, Time};
+use twinwatch_sim::{Moments, Simulator, from_words};
+use twinwatch_trace::{Batch, Time};
 
 use crate::error::Error;
 use crate::feed::{Events, Feed, Item};
@@ -22,11 +22,14 @@ const MOST_VALUES: u64 = 1 << 16;
 /// For a verdict with no run, this many events are searched for those that the property saw, and this many shown.
 const SEARCHED_BACK: u64 = 4096;
 const SHOWN_BACK: usize = 32;
+/// Of a pipe, fewer equal events than this are all kept.
+const FEWEST_IDLE: u64 = 128;
 
 /// What the probe gave at some events in a row.
 struct Chunk {
     events: Range<u64>,
-    columns: Vec<Vec<u64>>,
+    /// The words of all outputs, for each event in turn.
+    cells: Vec<u64>,
     times: Vec<Option<Time>>,
     /// How many events follow that were skipped. Each property sees them if it has seen the last one here.
     skipped: u64,
@@ -34,20 +37,24 @@ struct Chunk {
 
 impl Chunk {
     fn bytes(&self) -> usize {
-        let columns: usize = self.columns.iter().map(|column| size_of_val(&column[..]) + size_of_val(column)).sum();
-        columns + size_of_val(&self.times[..]) + size_of::<Chunk>()
+        size_of_val(&self.cells[..]) + size_of_val(&self.times[..]) + size_of::<Chunk>()
     }
+}
+
+/// Makes chunks of what a probe gives, and reads them.
+struct Layout<'a> {
+    probe: &'a Probe,
+    /// The session's number for the first event that the probe takes.
+    first: u64,
+    /// Where each output is among the words of an event.
+    words: Vec<Range<usize>>,
+    visibilities: Vec<OutputId>,
 }
 
 /// Works out the signals that explain verdicts.
 pub struct Recorder<'a> {
-    probe: &'a Probe,
+    layout: Layout<'a>,
     simulator: Simulator<'a>,
-    /// The session's number for the first event that it takes.
-    first: u64,
-    outputs: Vec<OutputId>,
-    /// The columns of each output.
-    columns: Vec<Range<usize>>,
     kept: VecDeque<Chunk>,
     kept_bytes: usize,
 }
@@ -55,67 +62,14 @@ pub struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     pub fn new(probe: &'a Probe, first: u64) -> Recorder<'a> {
         let circuit = &probe.circuit;
-        let mut columns: Vec<Range<usize>> = Vec::new();
+        let mut words: Vec<Range<usize>> = Vec::new();
         for output in &circuit.outputs {
-            let start = columns.last().map_or(0, |last| last.end);
-            columns.push(start..start + circuit[output.register].width.div_ceil(u64::BITS) as usize);
+            let start = words.last().map_or(0, |last| last.end);
+            words.push(start..start + circuit[output.register].width.div_ceil(u64::BITS) as usize);
         }
-        let outputs = (0..circuit.outputs.len()).map(OutputId).collect();
-        let simulator = Simulator::new(circuit);
-        Recorder { probe, simulator, first, outputs, columns, kept: VecDeque::new(), kept_bytes: 0 }
-    }
-
-    fn next_event(&self) -> u64 {
-        self.first + self.simulator.events()
-    }
-
-    fn chunk(&mut self, rows: usize, inputs: &[&[u64]], time: impl Fn(usize) -> Option<Time>) -> Chunk {
-        let first = self.next_event();
-        let columns = self.simulator.record(rows, inputs, &self.outputs);
-        Chunk { events: first..self.next_event(), columns, times: (0..rows).map(time).collect(), skipped: 0 }
-    }
-
-    /// Records events, and hands on each chunk. Of equal events it skips as many as `may_skip` allows, which is told
-    /// the next event and the end of the equal ones.
-    fn record(&mut self, events: &Events, may_skip: impl Fn(u64, u64) -> u64, mut take: impl FnMut(&mut Self, Chunk)) {
-        if events.restarts {
-            self.simulator.restart();
-        }
-        let visibilities: Vec<OutputId> = self.probe.views.iter().map(|view| view.visible).collect();
-        for stretch in events.batch.stretches() {
-            let first = self.next_event();
-            match stretch {
-                Stretch::Rows(rows) => {
-                    let time = |index: usize| events.batch.origin(rows.start + index, 0).time;
-                    let chunk = self.chunk(rows.len(), &events.part(rows.clone()), time);
-                    take(self, chunk);
-                }
-                Stretch::Repeat { row, count } => {
-                    let words = events.row(row);
-                    let mut repetition = Repetition::new(&words, count);
-                    while let Some((rows, inputs)) = repetition.burst() {
-                        let earlier = self.next_event() - first;
-                        let chunk =
-                            self.chunk(rows, &inputs, |index| events.batch.origin(row, earlier + index as u64).time);
-                        let most = may_skip(self.next_event(), first + count);
-                        let skipped = repetition.skip(&mut self.simulator, most, &visibilities);
-                        take(self, Chunk { skipped, ..chunk });
-                    }
-                }
-            }
-        }
-    }
-
-    /// Takes events without recording them, if they are plain rows and none is `wanted`. Returns whether it has.
-    fn passes_over(&mut self, events: &Events, wanted: &[RangeInclusive<u64>]) -> bool {
-        let rows = events.batch.rows();
-        let first = self.next_event();
-        let is_wanted = wanted.iter().any(|stretch| *stretch.start() < first + rows as u64 && first <= *stretch.end());
-        if is_wanted || events.restarts || events.batch.events() > rows as u64 {
-            return false;
-        }
-        self.simulator.steps(rows, &events.part(0..rows));
-        true
+        let visibilities = probe.views.iter().map(|view| view.visible).collect();
+        let layout = Layout { probe, first, words, visibilities };
+        Recorder { layout, simulator: Simulator::new(circuit), kept: VecDeque::new(), kept_bytes: 0 }
     }
 
     /// Hears that unknown values are no longer those of a power-up.
@@ -125,41 +79,82 @@ impl<'a> Recorder<'a> {
 
     /// Records events for [`Self::recall`], and forgets the oldest. Of idle time only the end is kept.
     pub fn keep(&mut self, events: &Events) {
+        if events.restarts {
+            self.simulator.restart();
+        }
+        let start = self.simulator.events();
         while self.kept_bytes > KEPT_BYTES {
             self.kept_bytes -= self.kept.pop_front().map_or(0, |oldest| oldest.bytes());
         }
-        let may_skip = |next: u64, end: u64| end.saturating_sub(next + SHOWN_BACK as u64);
-        self.record(events, may_skip, |recorder, chunk| {
-            recorder.kept_bytes += chunk.bytes();
-            recorder.kept.push_back(chunk);
+        self.simulator.play(events.stimulus(), &self.layout.visibilities, &mut |moments| {
+            let chunk = self.layout.chunk(moments, events.batch, start);
+            self.kept_bytes += chunk.bytes();
+            self.kept.push_back(chunk);
+            let last = moments.events.end - 1 - start;
+            let end = events.batch.ends().get(events.batch.row_of(last)).filter(|&&end| end - last >= FEWEST_IDLE);
+            end.map_or(0, |end| start + end - SHOWN_BACK as u64)
+        });
+    }
+
+    /// Takes events, and fills the drafts with those that they need. The probe's events must be numbered as theirs are.
+    fn fill(&mut self, events: &Events, drafts: &mut [Draft]) {
+        if events.restarts {
+            self.simulator.restart();
+        }
+        let start = self.simulator.events();
+        let windows: Vec<Range<u64>> = drafts.iter().flat_map(Draft::windows).collect();
+        self.simulator.play(events.stimulus(), &self.layout.visibilities, &mut |moments| {
+            let next = moments.events.end + moments.skipped;
+            let meets = |run: &Source| *run.events.start() < next && moments.events.start <= *run.events.end();
+            if drafts.iter().flat_map(|draft| &draft.runs).any(meets) {
+                let chunk = self.layout.chunk(moments, events.batch, start);
+                drafts.iter_mut().for_each(|draft| self.layout.fill(draft, &chunk));
+            }
+            windows.iter().filter(|window| window.end > next).map(|window| window.start).min().unwrap_or(u64::MAX)
         });
     }
 
     /// The scene of a finding from what is kept, unless a run of it has been forgotten.
     pub fn recall(&self, index: usize, finding: &Finding, timeline: &Timeline) -> Option<Scene> {
-        let mut draft = Draft::new(self.probe, index, finding, timeline)?;
+        let mut draft = Draft::new(self.layout.probe, index, finding, timeline)?;
         let oldest = self.kept.front()?.events.start;
         if !draft.looks_back && draft.runs.iter().any(|run| *run.events.start() < oldest) {
             return None;
         }
-        self.kept.iter().for_each(|chunk| self.fill(&mut draft, chunk));
+        self.kept.iter().for_each(|chunk| self.layout.fill(&mut draft, chunk));
         draft.finish()
+    }
+}
+
+impl Layout<'_> {
+    fn width(&self) -> usize {
+        self.words.last().map_or(0, |last| last.end)
+    }
+
+    /// `start` is the probe's number for the first event of the batch.
+    fn chunk(&self, moments: &Moments, batch: &Batch, start: u64) -> Chunk {
+        let Moments { events, skipped, .. } = moments;
+        let mut cells = Vec::with_capacity(self.width() * (events.end - events.start) as usize);
+        for event in events.clone() {
+            (0..self.words.len()).for_each(|output| cells.extend(moments.words(OutputId(output), event)));
+        }
+        let times = events.clone().map(|event| batch.time(event - start)).collect();
+        Chunk { events: self.first + events.start..self.first + events.end, cells, times, skipped: *skipped }
     }
 
     fn bits(&self, chunk: &Chunk, output: OutputId, row: usize) -> BigUint {
-        let columns = &chunk.columns[self.columns[output.0].clone()];
-        from_words(&columns.iter().map(|column| column[row]).collect::<Vec<u64>>())
+        from_words(&chunk.cells[row * self.width()..][self.words[output.0].clone()])
     }
 
     fn fill(&self, draft: &mut Draft, chunk: &Chunk) {
         let view = &self.probe.views[draft.property];
-        let visible = &chunk.columns[self.columns[view.visible.0].start];
+        let is_visible = |row: usize| chunk.cells[row * self.width() + self.words[view.visible.0].start] == 1;
         let shortest = draft.shortest();
         let room = draft.room();
         for (run, excerpt) in draft.runs.iter_mut().zip(&mut draft.scene.runs) {
             for event in chunk.events.start.max(*run.events.start())..chunk.events.end.min(run.events.end() + 1) {
                 let row = (event - chunk.events.start) as usize;
-                if visible[row] == 0 {
+                if !is_visible(row) {
                     continue;
                 }
                 if run.seen < room || run.seen.abs_diff(shortest) < room || event == *run.events.end() {
@@ -172,7 +167,7 @@ impl<'a> Recorder<'a> {
                 }
                 run.seen += 1;
             }
-            if visible.last() == Some(&1) {
+            if is_visible(chunk.times.len() - 1) {
                 let end = (chunk.events.end + chunk.skipped).min(run.events.end() + 1);
                 run.seen += end.saturating_sub(chunk.events.end.max(*run.events.start()));
             }
@@ -267,20 +262,11 @@ pub fn replay(probe: &Probe, mut feed: Feed, timeline: &Timeline, findings: &mut
     let drafts = findings.iter().enumerate().filter_map(|(index, finding)| Draft::new(probe, index, finding, timeline));
     let mut drafts: Vec<Draft> = drafts.collect();
     let last = drafts.iter().map(|draft| draft.scene.deciding_event).max();
-    let windows: Vec<Range<u64>> = drafts.iter().flat_map(Draft::windows).collect();
-    let stretches: Vec<_> = drafts.iter().flat_map(|draft| &draft.runs).map(|run| run.events.clone()).collect();
-    let may_skip = |next: u64, _: u64| {
-        let ahead = windows.iter().filter(|window| window.end > next);
-        ahead.map(|window| window.start.saturating_sub(next)).min().unwrap_or(u64::MAX)
-    };
-    while Some(recorder.next_event()) <= last
+    while Some(recorder.simulator.events()) <= last
         && let Some(item) = feed.next_item()?
     {
         match item {
-            Item::Events(events) if recorder.passes_over(&events, &stretches) => {}
-            Item::Events(events) => recorder.record(&events, may_skip, |recorder, chunk| {
-                drafts.iter_mut().for_each(|draft| recorder.fill(draft, &chunk));
-            }),
+            Item::Events(events) => recorder.fill(&events, &mut drafts),
             Item::Notice(Notice::PoweredUp) => recorder.powered_up(),
             Item::Notice(_) => {}
         }

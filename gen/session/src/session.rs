@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use twinwatch_lang::Notation;
 use twinwatch_plan::Probe;
 use twinwatch_report::{Finding, Incomplete, Monitor, Reason, Report, Scene, Verdict, label};
-use twinwatch_trace::{Options, Origin, Request, Stretch};
+use twinwatch_sim::Stimulus;
+use twinwatch_trace::{Options, Origin, Request};
 
 use crate::context::context;
 use crate::error::Error;
@@ -20,7 +21,7 @@ use crate::timeline::Timeline;
 use crate::worker::{Notice, marks_captures};
 
 /// The memory is looked at after this many events.
-const ROWS_AT_ONCE: usize = 512;
+const ROWS_AT_ONCE: u64 = 512;
 /// Likewise for equal events, most of which are skipped.
 const EQUAL_AT_ONCE: u64 = 1 << 16;
 
@@ -137,7 +138,7 @@ impl<'a> Session<'a> {
             self.regression.next_capture(self.timeline.name_before(self.regression.events()));
             self.timeline.begin(None, self.regression.events());
         }
-        self.is_out_of_memory = !take(&mut self.regression, &self.settings, rows, &columns);
+        self.is_out_of_memory = !take(&mut self.regression, &self.settings, Stimulus::new(rows, &columns));
     }
 
     /// Reads a capture. The path `-` is standard input.
@@ -177,14 +178,7 @@ impl<'a> Session<'a> {
                     }
                     note_starts(&mut self.timeline, events.starts);
                     self.timeline.origins.note(self.regression.events(), events.batch);
-                    self.is_out_of_memory = !events.batch.stretches().into_iter().all(|stretch| match stretch {
-                        Stretch::Rows(rows) => {
-                            take(&mut self.regression, &self.settings, rows.len(), &events.part(rows))
-                        }
-                        Stretch::Repeat { row, count } => {
-                            repeat(&mut self.regression, &self.settings, count, &events.row(row))
-                        }
-                    });
+                    self.is_out_of_memory = !take(&mut self.regression, &self.settings, events.stimulus());
                     recorder.iter_mut().for_each(|recorder| recorder.keep(&events));
                     if is_live {
                         self.tell_verdicts(&mut told, recorder.as_ref(), observer);
@@ -356,25 +350,14 @@ fn has_room(regression: &mut Regression, settings: &Settings) -> bool {
     regression.events() == 0 || !settings.uses_more_than(1.0)
 }
 
-/// Like [`take`], for `count` equal events. A store that grows with each is caught before it has doubled.
-fn repeat(regression: &mut Regression, settings: &Settings, count: u64, row: &[u64]) -> bool {
-    let mut taken = 0;
-    while taken < count && has_room(regression, settings) {
-        let part = (count - taken).min(taken.max(EQUAL_AT_ONCE));
-        regression.repeat(part, row);
-        taken += part;
-    }
-    taken == count
-}
-
 /// Has the monitor take events, unless the memory passes its limit first. Returns whether it has taken all.
-fn take(regression: &mut Regression, settings: &Settings, rows: usize, columns: &[&[u64]]) -> bool {
-    for start in (0..rows).step_by(ROWS_AT_ONCE) {
-        if !has_room(regression, settings) {
-            return false;
-        }
-        let end = rows.min(start + ROWS_AT_ONCE);
-        regression.take(end - start, &columns.iter().map(|column| &column[start..end]).collect::<Vec<&[u64]>>());
+fn take(regression: &mut Regression, settings: &Settings, mut events: Stimulus) -> bool {
+    let mut taken = 0;
+    while events.count() > 0 && has_room(regression, settings) {
+        // A store that grows with each of many equal events is caught before it has doubled.
+        let part = events.split_off(if events.has_repeats() { EQUAL_AT_ONCE.max(taken) } else { ROWS_AT_ONCE });
+        regression.take(&part);
+        taken += part.count();
     }
-    true
+    events.count() == 0
 }

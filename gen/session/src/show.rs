@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use twinwatch_circuit::{Circuit, OutputId};
 use twinwatch_lang::{Definition, Overrides, SignalId, Spec, SpecFile, is_name};
 use twinwatch_report::Refused;
-use twinwatch_sim::{Repetition, Simulator};
-use twinwatch_trace::{Options, Sampling, Stretch, Time};
+use twinwatch_sim::{Moments, Simulator};
+use twinwatch_trace::{Batch, Options, Sampling};
 
 use crate::error::Error;
 use crate::feed::{Events, Feed, Item};
@@ -45,51 +45,36 @@ struct Player<'a> {
 }
 
 impl Player<'_> {
-    /// `time` gives the time of each of the events. Returns whether the last one has been printed.
-    fn take(
-        &mut self,
-        simulator: &mut Simulator,
-        rows: usize,
-        inputs: &[&[u64]],
-        time: impl Fn(u64) -> Option<Time>,
-    ) -> io::Result<bool> {
-        let first = simulator.events();
-        let recorded = simulator.record(rows, inputs, &self.show.outputs);
-        let (condition, values) = recorded.split_at(self.show.has_condition.into());
-        // Above the bit of a condition is one that says that it is unknown.
-        let holds = |row: usize| condition.iter().all(|bits| bits[row] == 1);
-        for row in (0..rows).filter(|&row| holds(row)) {
+    /// Prints events of a batch, whose first has the number `first`.
+    fn print(&mut self, moments: &Moments, batch: &Batch, first: u64) -> io::Result<()> {
+        let (condition, values) = self.show.outputs.split_at(self.show.has_condition.into());
+        let mut print = |event: u64| {
             self.words.clear();
-            self.words.extend(values.iter().map(|column| column[row]));
-            let event = first + row as u64;
-            self.printer.row(&Row { event, time: time(event), columns: &self.show.columns, words: &self.words })?;
+            values.iter().for_each(|&value| self.words.extend(moments.words(value, event)));
+            let time = batch.time(event - first);
+            self.printer.row(&Row { event, time, columns: &self.show.columns, words: &self.words })
+        };
+        // Above the bit of a condition is one that says that it is unknown.
+        match condition {
+            &[condition] => moments.at_one(condition).try_for_each(&mut print),
+            _ => moments.events.clone().try_for_each(&mut print),
         }
-        Ok(rows > 0 && holds(rows - 1))
     }
 
     fn play(&mut self, simulator: &mut Simulator, events: &Events) -> io::Result<()> {
         let Show { outputs, has_condition, .. } = self.show;
-        for stretch in events.batch.stretches() {
-            let first = simulator.events();
-            match stretch {
-                Stretch::Rows(rows) => {
-                    let time = |event: u64| events.batch.origin(rows.start + (event - first) as usize, 0).time;
-                    self.take(simulator, rows.len(), &events.part(rows.clone()), time)?;
-                }
-                Stretch::Repeat { row, count } => {
-                    let only_changes = self.printer.wants_only_changes();
-                    let watched = if only_changes { outputs } else { &outputs[..usize::from(*has_condition)] };
-                    let time = |event: u64| events.batch.origin(row, event - first).time;
-                    let words = events.row(row);
-                    let mut repetition = Repetition::new(&words, count);
-                    while let Some((rows, inputs)) = repetition.burst() {
-                        let is_printed = self.take(simulator, rows, &inputs, time)?;
-                        repetition.skip(simulator, if is_printed && !only_changes { 0 } else { u64::MAX }, watched);
-                    }
-                }
+        let condition = &outputs[..usize::from(*has_condition)];
+        let only_changes = self.printer.wants_only_changes();
+        let first = simulator.events();
+        let mut printed = Ok(());
+        simulator.play(events.stimulus(), if only_changes { outputs } else { condition }, &mut |moments| {
+            if printed.is_ok() {
+                printed = self.print(moments, events.batch, first);
             }
-        }
-        Ok(())
+            let prints_on = !only_changes && condition.iter().all(|&bit| moments.ends_at_one(bit));
+            if prints_on && printed.is_ok() { 0 } else { u64::MAX }
+        });
+        printed
     }
 }
 
@@ -148,7 +133,7 @@ impl Show {
                         simulator.restart();
                     }
                     if events.batch.rows() > 0 && !std::mem::replace(&mut has_begun, true) {
-                        player.printer.heading(events.batch.origin(0, 0).time).map_err(Error::Print)?;
+                        player.printer.heading(events.batch.time(0)).map_err(Error::Print)?;
                     }
                     player.play(&mut simulator, &events).map_err(Error::Print)?;
                     if is_live {

@@ -14,6 +14,32 @@ pub enum Instruction {
     Other(Box<Other>),
 }
 
+impl Instruction {
+    /// The words that it gives to the instructions after it.
+    pub fn results(&self) -> Range<usize> {
+        match self {
+            Instruction::Narrow(operation) => operation.result as usize..operation.result as usize + 1,
+            Instruction::Wide(wide) => wide.result.range(),
+            Instruction::Other(other) => match &**other {
+                Other::Field { result, .. }
+                | Other::Read(Read { result, .. })
+                | Other::Count { result, .. }
+                | Other::Search { result, .. } => result.range(),
+                Other::Lookup(Lookup { answers, .. }) => *answers..answers + ANSWER_WORDS,
+                Other::Allocate(Allocate { answers, requests, .. }) => {
+                    *answers..answers + requests.len() * ANSWER_WORDS
+                }
+                Other::Call(call) => call.results.clone(),
+                Other::Focus(_)
+                | Other::Fork { .. }
+                | Other::Update { .. }
+                | Other::Stage { .. }
+                | Other::Mark { .. } => 0..0,
+            },
+        }
+    }
+}
+
 /// What reads state, or ranges over slots.
 pub enum Other {
     Field {
@@ -186,4 +212,12 @@ pub struct SectionProgram {
     pub writes: Vec<Write>,
     pub pools: Vec<(PoolId, Option<Filing>)>,
     pub externs: Vec<ExternUpdate>,
+}
+
+impl SectionProgram {
+    /// Whether it has any state but plain registers.
+    #[inline]
+    pub fn has_stores(&self) -> bool {
+        self.fields.len() + self.tables.len() + self.writes.len() + self.pools.len() + self.externs.len() > 0
+    }
 }

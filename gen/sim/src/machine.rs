@@ -85,7 +85,7 @@ impl Machine {
     pub fn run(&mut self, instructions: &[Instruction]) {
         for instruction in instructions {
             match instruction {
-                Instruction::Narrow(operation) => operation.run(&mut self.values),
+                Instruction::Narrow(operation) => _ = operation.run(&mut self.values),
                 Instruction::Wide(wide) => wide.run(&mut self.values),
                 Instruction::Other(other) => self.other(other),
             }
@@ -298,9 +298,20 @@ impl Machine {
         }
     }
 
-    /// Forgets the changes that an earlier evaluation staged and nobody took.
-    pub fn evaluate(&mut self, section: &SectionProgram) {
+    /// Whether a section still runs.
+    #[inline]
+    pub fn is_awake(&self, section: &SectionProgram) -> bool {
+        section.settled_by.iter().all(|&flag| !self.is_set(flag))
+    }
+
+    /// Forgets the changes that an earlier evaluation has staged.
+    #[inline]
+    pub fn unstage(&mut self, section: &SectionProgram) {
         section.fields.iter().for_each(|(register, ..)| self.fields[register.0].staged.clear());
+    }
+
+    pub fn evaluate(&mut self, section: &SectionProgram) {
+        self.unstage(section);
         self.run(&section.evaluate);
     }
 
@@ -318,6 +329,14 @@ impl Machine {
     }
 
     pub fn commit(&mut self, section: &SectionProgram) {
+        if section.has_stores() {
+            self.commit_stores(section);
+        }
+        self.assign(&section.assignments);
+    }
+
+    /// Changes all but the plain registers, whose old values this may read.
+    pub fn commit_stores(&mut self, section: &SectionProgram) {
         for TableUpdate { table, insert, remove, clear } in &section.tables {
             self.tables[table.0].last_address = insert.as_ref().and_then(|(lookup, _)| self.address(lookup));
             if let Some((key, answers)) = self.changed(insert) {
@@ -347,7 +366,6 @@ impl Machine {
         for update in &section.externs {
             self.externs[update.external.0].commit(update, &self.values, self.event);
         }
-        self.assign(&section.assignments);
     }
 
     fn write(&mut self, Write { memory, pool, address, write, value }: &Write) {

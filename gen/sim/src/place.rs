@@ -10,15 +10,18 @@ pub struct Place {
 }
 
 impl Place {
+    #[inline]
     pub fn words(self) -> usize {
         self.width.div_ceil(u64::BITS) as usize
     }
 
+    #[inline]
     pub fn range(self) -> std::ops::Range<usize> {
         self.at..self.at + self.words()
     }
 
     /// The bits of the last word that belong to the value.
+    #[inline]
     pub fn mask(self) -> u64 {
         u64::MAX >> (self.width.wrapping_neg() % u64::BITS)
     }

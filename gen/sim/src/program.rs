@@ -18,6 +18,7 @@ pub struct Program {
     pub initial: Vec<u64>,
     pub inputs: Vec<Place>,
     pub registers: Vec<Place>,
+    pub outputs: Vec<Place>,
     pub sections: Vec<SectionProgram>,
     pub on_loss: SectionProgram,
     pub on_restart: SectionProgram,
@@ -40,6 +41,7 @@ impl Program {
             initial: vec![0; circuit.axes.len()],
             inputs: Vec::new(),
             registers: Vec::new(),
+            outputs: Vec::new(),
             sections: Vec::new(),
             on_loss: SectionProgram::default(),
             on_restart: SectionProgram::default(),
@@ -71,6 +73,7 @@ impl Program {
             .iter()
             .map(|register| self.reserve(register.width, &register.start.to_u64_digits()))
             .collect();
+        self.outputs = circuit.outputs.iter().map(|output| self.registers[output.register.0]).collect();
         for &Operation { ref op, ref args, width, .. } in &circuit.nodes {
             let place = match op {
                 Op::Const(value) => self.reserve(width, &value.to_u64_digits()),
@@ -104,8 +107,7 @@ impl Program {
         let nodes: Vec<Node> =
             circuit.all_nodes().filter(|node| owners[node.0] == Some(id) && circuit[*node].axes.is_empty()).collect();
         let states: Vec<State> = circuit.all_state().filter(|&state| circuit.label(state).1 == id).collect();
-        let settled_by =
-            circuit[id].settled_by.iter().map(|&output| self.registers[circuit[output].register.0]).collect();
+        let settled_by = circuit[id].settled_by.iter().map(|output| self.outputs[output.0]).collect();
         SectionProgram { settled_by, ..self.part(circuit, &nodes, &states) }
     }
 

@@ -1,20 +1,24 @@
 //! A running monitor.
 
 use num_bigint::BigUint;
-use twinwatch_circuit::{Circuit, ExternId, Flag, Node, Op, OutputId, Role, SectionId, State};
+use twinwatch_circuit::{Circuit, ExternId, Flag, Node, OutputId, Role, SectionId, State};
 
 use crate::activity::{Activity, Effort};
 use crate::batch::batcher::Batcher;
-use crate::batch::columns::Columns;
 use crate::host::listing::Row;
 use crate::host::queue::QueuePeaks;
 use crate::host::running::Running;
-use crate::idle::Forecast;
+use crate::idle::Coaster;
 use crate::machine::Machine;
-use crate::moment::Moment;
+use crate::moment::Moments;
 use crate::place::from_words;
 use crate::program::Program;
+use crate::stimulus::Stimulus;
 use crate::store::gauge::Gauge;
+
+/// When coasting has not paid, so many events go in batches before it is tried again.
+const SHORTEST_BURST: u64 = 64;
+const LONGEST_BURST: u64 = 1 << 14;
 
 /// The three masks, indexed by [`Flag`].
 pub type Flags = [u64; 3];
@@ -38,13 +42,15 @@ pub struct Simulator<'a> {
     /// The sections that the evaluated event runs.
     awake: Vec<SectionId>,
     batcher: Option<Batcher>,
+    coaster: Option<Coaster>,
 }
 
 impl<'a> Simulator<'a> {
     /// A monitor that has seen no event.
     pub fn new(circuit: &'a Circuit) -> Self {
         let program = Program::compile(circuit);
-        Self { circuit, machine: Machine::new(circuit, &program), program, awake: Vec::new(), batcher: None }
+        let machine = Machine::new(circuit, &program);
+        Self { circuit, machine, program, awake: Vec::new(), batcher: None, coaster: None }
     }
 
     /// Sets an input for the next events, from words with the least significant first. Surplus bits are ignored.
@@ -59,116 +65,38 @@ impl<'a> Simulator<'a> {
         self.commit();
     }
 
-    /// Takes `count` events, which is much quicker than one by one. `columns` has the values of each word of each input
-    /// in turn, with no bit above the input's width.
-    pub fn steps(&mut self, count: usize, columns: &[&[u64]]) {
-        self.record(count, columns, &[]);
+    /// Takes many events, which is much quicker than one by one.
+    pub fn steps(&mut self, events: Stimulus) {
+        self.play(events, &[], &mut |_| u64::MAX);
     }
 
-    /// Likewise, and returns what `outputs` were driven with at each event: a column for each of their words in turn.
-    pub fn record(&mut self, count: usize, columns: &[&[u64]], outputs: &[OutputId]) -> Vec<Vec<u64>> {
-        let words: Vec<usize> = outputs
-            .iter()
-            .flat_map(|&output| self.program.place(self.circuit[self.circuit[output].register].next).range())
-            .collect();
-        let mut recorded = vec![Vec::with_capacity(count); words.len()];
-        self.in_batches(count, columns, |columns, _, _, _| {
-            for (&word, values) in words.iter().zip(&mut recorded) {
-                let column = columns.column(word);
-                values.extend((0..columns.rows).map(|row| columns.get(column, row)));
-            }
+    /// Likewise, and shows them to `look` once they are taken. It is not shown idle events, which only move counters
+    /// and change no `watched` output, up to the event whose number it has returned.
+    pub fn play(&mut self, mut events: Stimulus, watched: &[OutputId], look: &mut dyn FnMut(&Moments) -> u64) {
+        let Simulator { circuit, program, machine, .. } = self;
+        let batcher = self.batcher.get_or_insert_with(|| Batcher::new(circuit, program));
+        let mut coaster = events.has_repeats().then(|| {
+            let coaster = self.coaster.get_or_insert_with(|| Coaster::new(circuit, program, batcher.cost()));
+            coaster.watch(circuit, program, watched);
+            coaster
         });
-        recorded
-    }
-
-    /// Takes events as [`Self::steps`] does. After each at which one of `flags` is set, `on_set` gets that flag's index
-    /// and the outputs. The flags must not feed back on themselves.
-    pub fn watch(
-        &mut self,
-        count: usize,
-        columns: &[&[u64]],
-        flags: &[OutputId],
-        mut on_set: impl FnMut(usize, &Moment),
-    ) {
-        self.in_batches(count, columns, |columns, circuit, program, machine| {
-            let columns = &*columns;
-            let at = |row| Moment {
-                circuit,
-                program,
-                columns,
-                last: &machine.values,
-                row,
-                event: machine.event + row as u64,
-            };
-            for (index, &flag) in flags.iter().enumerate().filter(|&(_, &flag)| at(0).is_ever_set(flag)) {
-                (0..columns.rows)
-                    .map(at)
-                    .filter(|moment| moment.is_set(flag))
-                    .for_each(|moment| on_set(index, &moment));
+        let mut burst = SHORTEST_BURST;
+        while events.count() > 0 {
+            if let Some(coaster) = &mut coaster {
+                let first = machine.event;
+                coaster.coast(circuit, program, machine, &mut events, look);
+                burst = if machine.event - first > burst { SHORTEST_BURST } else { LONGEST_BURST.min(4 * burst) };
             }
-        });
-    }
-
-    /// Takes events, and lets `look` see the columns of each batch.
-    fn in_batches(
-        &mut self,
-        count: usize,
-        columns: &[&[u64]],
-        mut look: impl FnMut(&mut Columns, &Circuit, &Program, &Machine),
-    ) {
-        let batcher = self.batcher.get_or_insert_with(|| Batcher::new(self.circuit, &self.program));
-        for start in (0..count).step_by(batcher.most_rows) {
-            let rows = start..count.min(start + batcher.most_rows);
-            batcher.columns.begin(rows.len());
-            for (word, values) in self.program.inputs.iter().flat_map(|input| input.range()).zip(columns) {
-                let (start, _, room) = batcher.columns.room(1);
-                room.copy_from_slice(&values[rows.clone()]);
-                batcher.columns.finish(word, start);
-            }
-            batcher.run(&mut self.machine, &self.program);
-            look(&mut batcher.columns, self.circuit, &self.program, &self.machine);
-            self.machine.event += rows.len() as u64;
-        }
-    }
-
-    /// Sets all inputs from one row of such columns.
-    pub fn set_inputs(&mut self, columns: &[&[u64]], row: usize) {
-        let words = self.program.inputs.iter().flat_map(|input| input.range());
-        words.zip(columns).for_each(|(word, values)| self.machine.values[word] = values[row]);
-    }
-
-    /// Takes up to `most` events with the words of `row` as their inputs, as far as they only move counters and change
-    /// no `watched` output. Returns how many it has taken.
-    pub(crate) fn skip(&mut self, row: &[u64], most: u64, watched: &[OutputId]) -> u64 {
-        let words = self.program.inputs.iter().flat_map(|input| input.range());
-        words.zip(row).for_each(|(word, &value)| self.machine.values[word] = value);
-        self.evaluate_without_archives();
-        let forecast = Forecast::new(self.circuit, &self.program, &self.machine, &self.awake);
-        if watched.iter().any(|&output| forecast.slope(self.circuit[output].register) != 0) {
-            return 0;
-        }
-        let count = forecast.lasts().min(most);
-        for (place, slope) in forecast.counters() {
-            let value = &mut self.machine.values[place.at];
-            *value = value.wrapping_add(slope.wrapping_mul(count)) & place.mask();
-        }
-        self.machine.event += count;
-        count
-    }
-
-    /// Works out the next event as if no archive had a run to follow, since an archive cannot take a step back.
-    fn evaluate_without_archives(&mut self) {
-        let mut archives = Vec::new();
-        for node in self.circuit.all_nodes() {
-            if let Op::Extern(id) = self.circuit[node].op
-                && let running @ Running::Archive(_) = &mut self.machine.externs[id.0]
-            {
-                archives.push((id, std::mem::replace(running, Running::Stateless)));
-                self.machine.values[self.program.place(node).range()].fill(0);
+            let mut batches = events.split_off(if coaster.is_some() { burst } else { u64::MAX });
+            while batches.count() > 0 {
+                let batch = batches.split_off(batcher.most_rows as u64);
+                batcher.run(machine, program, &batch);
+                let taken = machine.event..machine.event + batch.count();
+                machine.event = taken.end;
+                let columns = Some(&batcher.columns);
+                look(&Moments { program, columns, last: &machine.values, events: taken, skipped: 0 });
             }
         }
-        self.evaluate();
-        archives.into_iter().for_each(|(id, archive)| self.machine.externs[id.0] = archive);
     }
 
     /// How many events it has taken.
@@ -229,7 +157,7 @@ impl<'a> Simulator<'a> {
     pub fn evaluate(&mut self) {
         self.awake.clear();
         for (index, section) in self.program.sections.iter().enumerate() {
-            if section.settled_by.iter().all(|place| self.machine.values[place.at] == 0) {
+            if self.machine.is_awake(section) {
                 self.machine.evaluate(section);
                 self.awake.push(SectionId(index));
             }
@@ -318,6 +246,6 @@ impl<'a> Simulator<'a> {
 
     /// The value of an output.
     pub fn output(&self, output: OutputId) -> BigUint {
-        from_words(&self.machine.values[self.program.registers[self.circuit[output].register.0].range()])
+        from_words(&self.machine.values[self.program.outputs[output.0].range()])
     }
 }

@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 use proptest::prelude::{ProptestConfig, any, prop_assert_eq, proptest};
 use proptest::test_runner::RngSeed;
 use twinwatch_circuit::{Builder, Circuit, Input, Node, OutputId, Placement, Role, State, TableKind, optimise, verify};
-use twinwatch_sim::{HostBuilder, QueueEnds, Simulator};
+use twinwatch_sim::{HostBuilder, QueueEnds, Simulator, Stimulus};
 
 const INPUT_WIDTHS: [u32; 5] = [1, 1, 1, 3, 3];
 
@@ -58,7 +58,7 @@ fn run(circuit: &Circuit, events: &[[u64; 5]]) -> Vec<Vec<BigUint>> {
     let mut simulator = Simulator::new(circuit);
     for (batch, expected) in events.chunks(BATCH).zip(expected.chunks(BATCH)) {
         let columns: Vec<Vec<u64>> = (0..5).map(|input| batch.iter().map(|event| event[input]).collect()).collect();
-        simulator.steps(batch.len(), &Vec::from_iter(columns.iter().map(Vec::as_slice)));
+        simulator.steps(Stimulus::new(batch.len(), &Vec::from_iter(columns.iter().map(Vec::as_slice))));
         assert_eq!(Some(&outputs(circuit, &simulator)), expected.last());
     }
     expected
@@ -189,7 +189,7 @@ fn a_full_table_replaces_its_victim_and_a_listing_shows_what_is_left() {
     let listing = b.listing("keys", State::Table(table), &[State::Memory(doubles)]);
     let circuit = b.finish();
     let mut simulator = Simulator::new(&circuit);
-    simulator.steps(9, &[&[1, 2, 3, 4, 5, 6, 7, 8, 9]]);
+    simulator.steps(Stimulus::new(9, &[&[1, 2, 3, 4, 5, 6, 7, 8, 9]]));
     let rows: Vec<Vec<BigUint>> =
         simulator.rows(listing).into_iter().map(|row| row.key.into_iter().chain(row.values).collect()).collect();
     assert_eq!(rows, [1, 3, 5, 7, 2, 9, 6, 8].map(|key| numbers([key, 2 * key])));

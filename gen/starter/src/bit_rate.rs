@@ -20,7 +20,7 @@ fn changes(capture: &Path, signal: &Signal) -> Option<Vec<i128>> {
     let mut times = Vec::new();
     let mut take = |batch: &mut Batch| {
         // The first event is the start, and no change.
-        times.extend((1..batch.rows()).filter_map(|row| batch.origin(row, 0).time.and_then(Time::femtoseconds)));
+        times.extend((1..batch.events()).filter_map(|event| batch.time(event).and_then(Time::femtoseconds)));
         times.is_empty()
     };
     let mut reader = Reader::new(&Request::from(vec![line]), &options, &mut take).ok()?;

@@ -18,20 +18,6 @@ pub struct Origin {
     pub line: Option<u64>,
 }
 
-/// Events of a batch that follow each other.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Stretch {
-    /// One event for each of these rows.
-    Rows(Range<usize>),
-    /// Equal events.
-    Repeat {
-        /// The row that has their values.
-        row: usize,
-        /// How many they are.
-        count: u64,
-    },
-}
-
 /// Moments at equal distances.
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {
@@ -46,12 +32,12 @@ impl Grid {
     }
 }
 
-/// A row that stands for the events at several moments of a grid.
+/// Events that are at the moments of a grid, from the one with the index `first` on.
 #[derive(Clone, Debug)]
-struct Repeat {
-    row: usize,
+struct OnGrid {
+    events: Range<u64>,
     grid: Grid,
-    moments: Range<u64>,
+    first: u64,
 }
 
 /// The lines of the rows from `row` up to the next entry: `line`, and then `step` more for each.
@@ -74,16 +60,19 @@ pub struct Batch {
     /// A column for each word of each input, and then one for each input that says whether it is known.
     cells: Vec<u64>,
     rows: usize,
+    /// For each row, the number of events up to its end. It is empty while each row is one event.
+    ends: Vec<u64>,
+    /// The time of each row, unless it is on a grid.
     times: Vec<Option<Time>>,
+    grids: Vec<OnGrid>,
     lines: Vec<Lines>,
-    repeats: Vec<Repeat>,
 }
 
 impl Batch {
     /// A batch with no events, which a sink can leave in place of one that it keeps.
     pub fn empty(request: &Request) -> Batch {
         let cells = vec![0; Batch::cell_count(request)];
-        Batch { cells, rows: 0, times: Vec::new(), lines: Vec::new(), repeats: Vec::new() }
+        Batch { cells, rows: 0, ends: Vec::new(), times: Vec::new(), grids: Vec::new(), lines: Vec::new() }
     }
 
     fn cell_count(request: &Request) -> usize {
@@ -102,7 +91,7 @@ impl Batch {
 
     /// The number of events.
     pub fn events(&self) -> u64 {
-        self.rows as u64 + self.repeats.iter().map(|repeat| repeat.moments.end - repeat.moments.start - 1).sum::<u64>()
+        self.ends.last().copied().unwrap_or(self.rows as u64)
     }
 
     /// The values of each word of each input, and then for each input whether it is known.
@@ -110,31 +99,31 @@ impl Batch {
         self.cells.chunks(ROWS).map(|cells| &cells[..self.rows])
     }
 
-    /// All its events, in order.
-    pub fn stretches(&self) -> Vec<Stretch> {
-        let mut stretches = Vec::new();
-        let mut next = 0;
-        for &Repeat { row, ref moments, .. } in &self.repeats {
-            stretches.extend((next < row).then_some(Stretch::Rows(next..row)));
-            stretches.push(Stretch::Repeat { row, count: moments.end - moments.start });
-            next = row + 1;
-        }
-        stretches.extend((next < self.rows).then_some(Stretch::Rows(next..self.rows)));
-        stretches
+    /// For each row, the number of events up to its end. It is empty if each row is one event.
+    pub fn ends(&self) -> &[u64] {
+        &self.ends
     }
 
-    /// Where the event of a row is. For a row that repeats, `earlier` counts its events before the one that is meant.
-    pub fn origin(&self, row: usize, earlier: u64) -> Origin {
-        let lines = self.lines[..self.lines.partition_point(|lines| lines.row <= row)].last();
-        let first = self.times.get(row).copied().flatten();
-        let time = match self.repeats.binary_search_by_key(&row, |repeat| repeat.row) {
-            Ok(index) => {
-                let Repeat { grid, moments, .. } = &self.repeats[index];
-                first.map(|_| grid.scale.time(grid.moment(moments.start + earlier)))
+    /// The row of an event, which is counted from the batch's first.
+    pub fn row_of(&self, event: u64) -> usize {
+        if self.ends.is_empty() { event as usize } else { self.ends.partition_point(|&end| end <= event) }
+    }
+
+    /// When such an event is, if the capture says so and times are wanted.
+    pub fn time(&self, event: u64) -> Option<Time> {
+        match self.grids.get(self.grids.partition_point(|it| it.events.end <= event)) {
+            Some(OnGrid { events, grid, first }) if events.start <= event => {
+                Some(grid.scale.time(grid.moment(first + (event - events.start))))
             }
-            Err(_) => first,
-        };
-        Origin { time, line: lines.and_then(|lines| lines.of(row)) }
+            _ => self.times.get(self.row_of(event)).copied().flatten(),
+        }
+    }
+
+    /// Where such an event is.
+    pub fn origin(&self, event: u64) -> Origin {
+        let row = self.row_of(event);
+        let lines = self.lines[..self.lines.partition_point(|lines| lines.row <= row)].last();
+        Origin { time: self.time(event), line: lines.and_then(|lines| lines.of(row)) }
     }
 
     pub(crate) fn times(&self) -> &[Option<Time>] {
@@ -144,18 +133,20 @@ impl Batch {
     /// A copy that only tells origins.
     pub(crate) fn without_values(&self, with_times: bool) -> Batch {
         let times = if with_times { self.times.clone() } else { Vec::new() };
-        Batch { cells: Vec::new(), rows: self.rows, times, lines: self.lines.clone(), repeats: self.repeats.clone() }
+        let Batch { rows, ends, grids, lines, .. } = self;
+        Batch { cells: Vec::new(), rows: *rows, ends: ends.clone(), times, grids: grids.clone(), lines: lines.clone() }
     }
 
     pub(crate) fn bytes_of_origins(&self) -> usize {
-        size_of_val(&self.times[..]) + size_of_val(&self.lines[..]) + size_of_val(&self.repeats[..])
+        size_of_val(&*self.ends) + size_of_val(&*self.times) + size_of_val(&*self.grids) + size_of_val(&*self.lines)
     }
 
     pub(crate) fn clear(&mut self) {
         self.rows = 0;
         self.times.clear();
         self.lines.clear();
-        self.repeats.clear();
+        self.ends.clear();
+        self.grids.clear();
     }
 
     pub(crate) fn is_full(&self) -> bool {
@@ -178,12 +169,35 @@ impl Batch {
             }
             _ => self.lines.push(Lines { row: self.rows, line: origin.line, step: 0 }),
         }
-        self.rows += 1;
+        self.add_rows(1);
     }
 
-    /// Makes the last row stand for an event at each of these moments.
-    pub(crate) fn repeat_last(&mut self, grid: Grid, moments: Range<u64>) {
-        self.repeats.push(Repeat { row: self.rows - 1, grid, moments });
+    #[inline]
+    fn add_rows(&mut self, count: usize) {
+        self.rows += count;
+        if let Some(&end) = self.ends.last() {
+            self.ends.extend(end + 1..=end + count as u64);
+        }
+    }
+
+    /// Makes the last row stand for so many more events.
+    #[inline]
+    pub(crate) fn repeat_last(&mut self, more: u64) {
+        if more > 0 {
+            self.ends.extend(self.ends.len() as u64 + 1..=self.rows as u64);
+            self.ends[self.rows - 1] += more;
+        }
+    }
+
+    /// Says that the last events are at these moments of a grid.
+    #[inline]
+    pub(crate) fn place_last(&mut self, grid: &Grid, moments: Range<u64>) {
+        let events = self.events() - (moments.end - moments.start)..self.events();
+        match self.grids.last_mut() {
+            // Each grid begins with its moment 0.
+            Some(last) if moments.start > 0 && last.events.end == events.start => last.events.end = events.end,
+            _ => self.grids.push(OnGrid { events, grid: *grid, first: moments.start }),
+        }
     }
 
     /// The cells of all columns, [`ROWS`] for each, for a reader that fills rows itself and then calls [`Self::adopt`].
@@ -198,7 +212,7 @@ impl Batch {
             self.cells[column * ROWS + self.rows..][..count].fill(value);
         }
         self.lines.push(Lines { row: self.rows, line: Some(line), step: 1 });
-        self.rows += count;
+        self.add_rows(count);
     }
 
     pub(crate) fn read(&self, row: usize, event: &mut Event) {

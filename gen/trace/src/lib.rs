@@ -26,7 +26,7 @@ mod time;
 mod timer;
 mod wave;
 
-pub use batch::{Batch, Origin, Stretch};
+pub use batch::{Batch, Origin};
 pub use bind::{Content, Signal, Signals, last_part, short_name};
 pub use error::Error;
 pub use event::Event;

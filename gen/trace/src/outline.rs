@@ -1,6 +1,6 @@
 //! Where the events of a batch are, in little memory.
 
-use crate::batch::{Batch, Origin, Stretch};
+use crate::batch::{Batch, Origin};
 use crate::time::Time;
 
 /// The origins of a batch's events, without their values.
@@ -46,24 +46,10 @@ impl Outline {
         size_of::<Outline>() + self.batch.bytes_of_origins()
     }
 
-    /// The origins of some events, which are counted from its first and come in order.
-    pub fn origins(&self, events: impl IntoIterator<Item = u64>) -> impl Iterator<Item = Origin> {
-        let mut stretches = self.batch.stretches().into_iter().peekable();
-        let mut first = 0;
-        events.into_iter().map_while(move |event| {
-            let length = |stretch: &Stretch| match stretch {
-                Stretch::Rows(rows) => rows.len() as u64,
-                Stretch::Repeat { count, .. } => *count,
-            };
-            while let Some(passed) = stretches.next_if(|stretch| event >= first + length(stretch)) {
-                first += length(&passed);
-            }
-            let origin = match stretches.peek()? {
-                Stretch::Rows(rows) => self.batch.origin(rows.start + (event - first) as usize, 0),
-                Stretch::Repeat { row, .. } => self.batch.origin(*row, event - first),
-            };
-            let even = self.even.map(|(start, step)| later(start, step * i128::from(event)));
-            Some(Origin { time: even.or(origin.time), ..origin })
-        })
+    /// The origin of an event, which is counted from its first.
+    pub fn origin(&self, event: u64) -> Origin {
+        let origin = self.batch.origin(event);
+        let even = self.even.map(|(start, step)| later(start, step * i128::from(event)));
+        Origin { time: even.or(origin.time), ..origin }
     }
 }

@@ -12,8 +12,6 @@ use crate::sink::Loss;
 use crate::time::{Period, Scale, Timebase};
 use crate::timer::Timer;
 
-/// Fewer equal events than this are quicker to simulate than to skip.
-const FEWEST_REPEATS: u64 = 128;
 /// The most events of one capture: what a monitor's counter of events holds.
 const MOST_EVENTS: u64 = (1 << 48) - 1;
 
@@ -45,8 +43,16 @@ struct Emitter {
 impl Emitter {
     #[inline]
     fn emit(&mut self, event: &mut Event, step: Step, outlet: &mut Outlet) -> Result<()> {
+        self.complete(event, step.time, outlet)?;
+        let time = step.time.filter(|_| self.wants_times).map(|time| self.scale.time(time));
+        outlet.push(event, Origin { time, line: step.line })
+    }
+
+    /// Sets the inputs of the next event that tell its time, or whether it is the first.
+    #[inline]
+    fn complete(&mut self, event: &mut Event, time: Option<i128>, outlet: &mut Outlet) -> Result<()> {
         for timer in &mut self.timers {
-            if let Some(loss) = step.time.and_then(|time| timer.set(time, event)) {
+            if let Some(loss) = time.and_then(|time| timer.set(time, event)) {
                 outlet.lose(loss)?;
             }
         }
@@ -54,8 +60,7 @@ impl Emitter {
             event.set(Field::whole(input, Type::BOOL), Some(&[(!self.has_emitted).into()]));
         }
         self.has_emitted = true;
-        let time = step.time.filter(|_| self.wants_times).map(|time| self.scale.time(time));
-        outlet.push(event, Origin { time, line: step.line })
+        Ok(())
     }
 }
 
@@ -228,20 +233,20 @@ impl<'a, 'b> Sampler<'a, 'b> {
                 "sample it less often",
             )
         })?;
-        let is_timed = self.emitter.wants_times || !self.emitter.timers.is_empty();
         while self.next_index < end {
             let first = self.next_index;
-            let time = if is_timed { grid.moment(first) } else { 0 };
+            let time = if self.emitter.timers.is_empty() { 0 } else { grid.moment(first) };
             let is_marked = !self.emitter.has_emitted && !self.emitter.marks.is_empty();
-            self.emitter.emit(&mut self.now, Step { time: Some(time), line }, self.outlet)?;
+            self.emitter.complete(&mut self.now, Some(time), self.outlet)?;
+            self.outlet.push(&self.now, Origin { time: None, line })?;
             self.next_index += 1;
-            if self.wants_repeats && !is_marked && end - first >= FEWEST_REPEATS {
+            if self.wants_repeats && !is_marked && self.next_index < end {
                 let changes = self.emitter.timers.iter().filter_map(|timer| index_at(timer.next_change(time)));
-                let last = changes.fold(end, u64::min);
-                if last - first >= FEWEST_REPEATS {
-                    self.outlet.batch.repeat_last(grid, first..last);
-                    self.next_index = last;
-                }
+                self.next_index = changes.fold(end, u64::min).max(self.next_index);
+                self.outlet.batch.repeat_last(self.next_index - first - 1);
+            }
+            if self.emitter.wants_times {
+                self.outlet.batch.place_last(&grid, first..self.next_index);
             }
         }
         self.next_time = grid.moment(end);

@@ -1,5 +1,5 @@
 use twinwatch_circuit::{Builder, Circuit, Input};
-use twinwatch_sim::Simulator;
+use twinwatch_sim::{Simulator, Stimulus};
 
 use super::hash::{mixed, placed};
 use super::monitor::{Rearming, build};
@@ -51,7 +51,14 @@ fn the_tag_and_either_bucket_tell_keys_apart() {
             captured(&mut b, "stored", "", always, stored)
         });
         let keys: Vec<u64> = (0..1 << width).collect();
-        for mut stored in Simulator::new(&b.finish()).record(keys.len(), &[&keys], &outputs) {
+        let mut banks = [Vec::new(), Vec::new()];
+        Simulator::new(&b.finish()).play(Stimulus::new(keys.len(), &[&keys]), &[], &mut |moments| {
+            for (stored, output) in banks.iter_mut().zip(outputs) {
+                stored.extend(moments.events.clone().flat_map(|event| moments.words(output, event)));
+            }
+            0
+        });
+        for mut stored in banks {
             stored.sort_unstable();
             assert!(stored == keys, "{width} bits in buckets of {bucket_bits}");
         }

@@ -2,14 +2,17 @@
 
 use twinwatch_circuit::Circuit;
 
-use super::columns::Columns;
+use super::columns::{Column, Columns, is_uniform};
 use super::kernel::{enqueue, event_by_event, look_up, remember, scan, stands_still};
 use super::units::{Unit, Work, units};
 use crate::machine::Machine;
 use crate::program::Program;
+use crate::stimulus::Stimulus;
 use crate::store::gauge::MOST_ROWS;
 
 const MOST_CELLS: usize = 1 << 22;
+/// So many words of the machine cost as much in columns as one operator in a loop. Most are never asked for.
+const CELLS_PER_OPERATOR: usize = 32;
 /// A loop whose registers have changed is not tried in columns for this many rounds.
 const PATIENCE: u8 = 8;
 
@@ -32,13 +35,26 @@ impl Batcher {
         }
     }
 
-    /// Takes the events whose inputs are in the columns.
-    pub fn run(&mut self, machine: &mut Machine, program: &Program) {
-        let awake: Vec<bool> = program
-            .sections
-            .iter()
-            .map(|section| section.settled_by.iter().all(|place| machine.values[place.at] == 0))
-            .collect();
+    /// About what an event costs, in operators of a loop.
+    pub fn cost(&self) -> u64 {
+        (self.units.iter().map(|unit| unit.work.cost()).sum::<usize>() + self.columns.words.len() / CELLS_PER_OPERATOR)
+            as u64
+    }
+
+    /// Takes up to `most_rows` events, but for counting them.
+    pub fn run(&mut self, machine: &mut Machine, program: &Program, events: &Stimulus) {
+        self.columns.begin(events.count() as usize);
+        for (column, word) in program.inputs.iter().flat_map(|input| input.range()).enumerate() {
+            self.columns.words[word] = match events.values(column) {
+                values if is_uniform(values) => Column::Uniform(values[0]),
+                _ => {
+                    let (start, _, room) = self.columns.room(1);
+                    events.spell(column, room);
+                    Column::Varied(start)
+                }
+            };
+        }
+        let awake: Vec<bool> = program.sections.iter().map(|section| machine.is_awake(section)).collect();
         for (Unit { work, .. }, rest) in
             self.units.iter_mut().zip(&mut self.rests).filter(|(unit, _)| awake[unit.section.0])
         {
@@ -58,5 +74,6 @@ impl Batcher {
                 }
             }
         }
+        self.columns.loans.drain(..).for_each(|loan| *machine.memories[loan.memory.0].only() = loan.cells);
     }
 }

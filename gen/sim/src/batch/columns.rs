@@ -1,7 +1,10 @@
 //! The values of many events at once. A column is worked out when it is asked for, and costs nothing if it is the same
 //! at every event, as known bits and flags nearly always are.
 
+use twinwatch_circuit::MemoryId;
+
 use crate::operator::narrow::{Narrow, Operation};
+use crate::store::cells::Cells;
 
 /// A chain of operators may be longer than the stack is deep. Past this depth, all operands are worked out first.
 const DEEPEST: usize = 64;
@@ -16,6 +19,19 @@ pub enum Column {
     Varied(usize),
 }
 
+/// Whether all of some values are the same. Comparing slices is the quickest way.
+pub fn is_uniform(values: &[u64]) -> bool {
+    values.len() < 2 || values[1..] == values[..values.len() - 1]
+}
+
+/// A memory that a batch does not write, so that it is read only if that is asked for.
+pub struct Loan {
+    pub memory: MemoryId,
+    pub cells: Cells,
+    /// The words of each port's result and address.
+    pub reads: Vec<(usize, usize)>,
+}
+
 pub struct Columns {
     /// For each word of the machine.
     pub words: Vec<Column>,
@@ -23,6 +39,7 @@ pub struct Columns {
     producers: Vec<Option<Operation>>,
     /// The words as they are before each batch.
     blank: Vec<Column>,
+    pub loans: Vec<Loan>,
     cells: Vec<u64>,
     used: usize,
     /// How many columns are waiting for an operand.
@@ -32,7 +49,8 @@ pub struct Columns {
 
 impl Columns {
     pub fn new(blank: Vec<Column>, producers: Vec<Option<Operation>>) -> Columns {
-        Columns { words: blank.clone(), producers, blank, cells: Vec::new(), used: 0, depth: 0, rows: 0 }
+        let words = blank.clone();
+        Columns { words, producers, blank, loans: Vec::new(), cells: Vec::new(), used: 0, depth: 0, rows: 0 }
     }
 
     pub fn begin(&mut self, rows: usize) {
@@ -70,10 +88,7 @@ impl Columns {
     /// Gives a word the values that start there.
     pub fn finish(&mut self, word: usize, start: usize) {
         let values = &self.cells[start..start + self.rows];
-        let is_uniform = values
-            .chunks(32)
-            .all(|chunk| chunk.iter().fold(0, |differences, value| differences | (value ^ values[0])) == 0);
-        self.words[word] = if is_uniform { Column::Uniform(values[0]) } else { Column::Varied(start) };
+        self.words[word] = if is_uniform(values) { Column::Uniform(values[0]) } else { Column::Varied(start) };
     }
 
     /// Where the values of a word start, even if they are all the same.
@@ -91,6 +106,7 @@ impl Columns {
 
     pub fn column(&mut self, word: usize) -> Column {
         match self.pending(word) {
+            None if self.words[word] == Column::Pending => self.read_loan(word),
             None => {}
             Some(_) if self.depth >= DEEPEST => self.produce_operands_first(word),
             Some(operation) => {
@@ -100,6 +116,18 @@ impl Columns {
             }
         }
         self.words[word]
+    }
+
+    fn read_loan(&mut self, word: usize) {
+        let address = |loan: &Loan| loan.reads.iter().find(|read| read.0 == word).map(|read| read.1);
+        let found = self.loans.iter().enumerate().find_map(|(index, loan)| Some((index, address(loan)?)));
+        let Some((loan, address)) = found else { return };
+        let addresses = self.spelled(address);
+        let cells = std::mem::take(&mut self.loans[loan].cells);
+        let (start, earlier, room) = self.room(1);
+        room.iter_mut().zip(&earlier[addresses..]).for_each(|(cell, &address)| *cell = cells.word(address as usize));
+        self.loans[loan].cells = cells;
+        self.finish(word, start);
     }
 
     /// What gives a word whose column has not been worked out yet.

@@ -1,12 +1,15 @@
 //! The ways in which one unit takes a batch.
 
-use super::columns::{Column, Columns};
-use super::sparse::Sparse;
+use super::columns::{Column, Columns, Loan};
 use crate::host::running::Running;
 use crate::instruction::{ANSWER_WORDS, Assignment, Call, Lookup, Read, SectionProgram, TableUpdate, Write};
 use crate::machine::Machine;
 use crate::place::Place;
+use crate::sparse::{STEP_COST, Sparse};
 use crate::store::table::Probe;
+
+/// After a batch in which sparse evaluation has not paid, so many go without it.
+const REST: u8 = 32;
 
 /// A unit that feeds back on itself, or that has no quicker way.
 pub struct Loop {
@@ -17,7 +20,9 @@ pub struct Loop {
     /// The words of its registers, if it has nothing else but operators of one word. Then it may be tried in columns
     /// with no register changing.
     pub plain: Option<Vec<usize>>,
+    /// If it is large enough to gain by that, and for how many more batches it is not used.
     pub sparse: Option<Sparse>,
+    pub rest: u8,
 }
 
 pub fn scan(
@@ -32,16 +37,27 @@ pub fn scan(
         columns.words[register.at] = Column::Uniform(value);
         return;
     }
-    let enable = columns.spelled(enable.at);
+    let enable = (columns.column(enable.at) != Column::Uniform(1)).then(|| columns.spelled(enable.at));
     let next = (!counts).then(|| columns.spelled(next.at));
     let (start, earlier, room) = columns.room(1);
-    let cells = room.iter_mut().zip(&earlier[enable..enable + rows]);
+    let [enables, nexts] = [enable, next].map(|start| start.map(|start| &earlier[start..start + rows]));
     let mask = register.mask();
-    match next {
-        Some(next) => cells
-            .zip(&earlier[next..])
-            .for_each(|((cell, &enable), &next)| (*cell, value) = (value, if enable == 0 { value } else { next })),
-        None => cells.for_each(|(cell, &enable)| (*cell, value) = (value & mask, value.wrapping_add(enable))),
+    match (enables, nexts) {
+        (Some(enables), Some(nexts)) => {
+            for ((cell, &enable), &next) in room.iter_mut().zip(enables).zip(nexts) {
+                (*cell, value) = (value, if enable == 0 { value } else { next });
+            }
+        }
+        (Some(enables), None) => {
+            for (cell, &enable) in room.iter_mut().zip(enables) {
+                (*cell, value) = (value & mask, value.wrapping_add(enable));
+            }
+        }
+        (None, Some(nexts)) => {
+            room[0] = std::mem::replace(&mut value, nexts[rows - 1]);
+            room[1..].copy_from_slice(&nexts[..rows - 1]);
+        }
+        (None, None) => room.iter_mut().for_each(|cell| (*cell, value) = (value & mask, value.wrapping_add(1))),
     }
     machine.values[register.at] = value & mask;
     columns.finish(register.at, start);
@@ -54,6 +70,11 @@ fn look_up_directly(machine: &mut Machine, columns: &mut Columns, update: &Table
         return false;
     }
     let rows = columns.rows;
+    let keys = columns.spelled(lookup.key.at);
+    if machine.tables[update.table.0].has_directly(columns.values(keys)) {
+        columns.words[lookup.answers] = columns.column(lookup.enable.at);
+        return true;
+    }
     let operands = [lookup.key, lookup.enable, *insert].map(|place| columns.spelled(place.at));
     let (start, earlier, found) = columns.room(1);
     let operands = operands.map(|start| &earlier[start..start + rows]);
@@ -113,31 +134,24 @@ pub fn look_up(machine: &mut Machine, columns: &mut Columns, update: &TableUpdat
 
 pub fn remember(machine: &mut Machine, columns: &mut Columns, write: &Write, reads: &[Read]) {
     let cells = machine.memories[write.memory.0].only();
+    if columns.column(write.write.at) == Column::Uniform(0) {
+        let reads = reads.iter().map(|read| (read.result.at, read.address.at)).collect();
+        return columns.loans.push(Loan { memory: write.memory, cells: std::mem::take(cells), reads });
+    }
     let rows = columns.rows;
     let addresses: Vec<usize> = reads.iter().map(|read| columns.spelled(read.address.at)).collect();
-    let is_written = columns.column(write.write.at) != Column::Uniform(0);
-    let port = is_written.then(|| [write.write, write.address, write.value].map(|place| columns.spelled(place.at)));
+    let port = [write.write, write.address, write.value].map(|place| columns.spelled(place.at));
     let (start, earlier, room) = columns.room(reads.len());
-    match port {
-        None => {
-            for (room, &address) in room.chunks_mut(rows).zip(&addresses) {
-                let reads = room.iter_mut().zip(&earlier[address..]);
-                reads.for_each(|(cell, &address)| *cell = cells.word(address as usize));
-            }
+    let [enables, targets, values] = port.map(|start| &earlier[start..start + rows]);
+    for row in 0..rows {
+        let written = (enables[row] != 0).then_some(targets[row]);
+        for (index, (read, start)) in reads.iter().zip(&addresses).enumerate() {
+            let address = earlier[start + row];
+            let is_bypassed = read.through.is_some() && written == Some(address);
+            room[index * rows + row] = if is_bypassed { values[row] } else { cells.word(address as usize) };
         }
-        Some(port) => {
-            let [enables, targets, values] = port.map(|start| &earlier[start..start + rows]);
-            for row in 0..rows {
-                let written = (enables[row] != 0).then_some(targets[row]);
-                for (index, (read, start)) in reads.iter().zip(&addresses).enumerate() {
-                    let address = earlier[start + row];
-                    let is_bypassed = read.through.is_some() && written == Some(address);
-                    room[index * rows + row] = if is_bypassed { values[row] } else { cells.word(address as usize) };
-                }
-                if let Some(target) = written {
-                    cells.write(target as usize, &[values[row]]);
-                }
-            }
+        if let Some(target) = written {
+            cells.write(target as usize, &[values[row]]);
         }
     }
     reads.iter().enumerate().for_each(|(index, read)| columns.finish(read.result.at, start + index * rows));
@@ -161,9 +175,11 @@ pub fn stands_still(machine: &Machine, columns: &mut Columns, own: &Loop) -> boo
 }
 
 pub fn event_by_event(machine: &mut Machine, columns: &mut Columns, own: &mut Loop) {
-    let Loop { program, imports, exports, sparse, .. } = own;
+    let Loop { program, imports, exports, sparse, rest, .. } = own;
     let (imports, exports) = (&*imports, &*exports);
-    let mut sparse = sparse.as_mut().and_then(|sparse| sparse.begin().then_some(sparse));
+    *rest = rest.saturating_sub(1);
+    let mut sparse = sparse.as_mut().filter(|_| *rest == 0);
+    sparse.iter_mut().for_each(|sparse| sparse.forget());
     // A word of another unit may be one of its registers, which must come back.
     let saved: Vec<u64> = imports.iter().map(|&word| machine.values[word]).collect();
     let mut varied: Vec<(usize, Column)> = Vec::new();
@@ -175,24 +191,32 @@ pub fn event_by_event(machine: &mut Machine, columns: &mut Columns, own: &mut Lo
     }
     let start = columns.room(exports.len()).0;
     let rows = columns.rows;
+    let programs = std::slice::from_ref(&*program);
     for row in 0..rows {
-        for &(word, column) in &varied {
-            let before = std::mem::replace(&mut machine.values[word], columns.get(column, row));
-            sparse.iter_mut().filter(|_| before != machine.values[word]).for_each(|sparse| sparse.notice(word));
-        }
-        match &mut sparse {
-            Some(sparse) => sparse.evaluate(&mut machine.values),
-            None => machine.evaluate(program),
+        let values = varied.iter().map(|&(word, column)| (word, columns.get(column, row)));
+        if let Some(sparse) = &mut sparse {
+            values.for_each(|(word, value)| sparse.import(&mut machine.values, word, value));
+            sparse.evaluate(machine, programs);
+        } else {
+            values.for_each(|(word, value)| machine.values[word] = value);
+            machine.evaluate(program);
         }
         exports
             .iter()
             .enumerate()
             .for_each(|(index, &word)| columns.set(start + index * rows + row, machine.values[word]));
-        match &mut sparse {
-            Some(sparse) => sparse.commit(&mut machine.values),
-            None => machine.commit(program),
+        if let Some(sparse) = &mut sparse {
+            sparse.commit(machine, programs);
+        } else {
+            machine.commit(program);
+            machine.event += 1;
         }
-        machine.event += 1;
+    }
+    if let Some(sparse) = sparse {
+        let whole = sparse.step_count();
+        if STEP_COST * std::mem::take(&mut sparse.taken).saturating_sub(whole) > whole * rows as u64 {
+            *rest = REST;
+        }
     }
     machine.event -= rows as u64;
     exports.iter().enumerate().for_each(|(index, &word)| columns.finish(word, start + index * rows));

@@ -4,5 +4,4 @@ pub mod batcher;
 pub mod columns;
 mod kernel;
 mod memo;
-mod sparse;
 mod units;

@@ -11,12 +11,15 @@ use twinwatch_circuit::{AxisId, Circuit, Node, Op, Operation, SectionId, State};
 use super::columns::{Column, Columns};
 use super::kernel::Loop;
 use super::memo::Memo;
-use super::sparse::Sparse;
 use crate::host::index::index_of;
 use crate::host::model;
 use crate::instruction::{Assignment, Call, Instruction, Lookup, Other, Read, SectionProgram, TableUpdate, Write};
 use crate::place::Place;
 use crate::program::Program;
+use crate::sparse::Sparse;
+
+/// A smaller loop gains nothing by sparse evaluation.
+const FEWEST_SPARSE: usize = 32;
 
 pub enum Work {
     /// A register of one word whose next value does not depend on its own.
@@ -34,6 +37,18 @@ pub enum Work {
 pub struct Unit {
     pub section: SectionId,
     pub work: Work,
+}
+
+impl Work {
+    /// About what it costs for an event, in operators of a loop.
+    pub fn cost(&self) -> usize {
+        match self {
+            Work::Delay(_) | Work::Counter(_) => 1,
+            Work::Loop(own, Some(_)) => 1 + own.exports.len() / 2,
+            Work::Table(..) | Work::Memory(..) | Work::Queue(..) => 4,
+            Work::Loop(own, None) => 8 + own.imports.len() + own.exports.len() + own.program.evaluate.len() / 2,
+        }
+    }
 }
 
 /// What a node is computed from. That of an extern stands for its state too, and so reads its drivers.
@@ -160,8 +175,11 @@ fn feedback(
     let imports = words(&mut outer.iter().filter(|&&node| circuit.constant(node).is_none()));
     let is_exported =
         |node: &&Node| circuit[**node].axes.is_empty() && readers[node.0] > inner_reads.get(node).copied().unwrap_or(0);
-    let exports = words(&mut nodes.iter().filter(is_exported));
     let register = |state: &State| if let State::Register(id) = state { Some(program.registers[id.0]) } else { None };
+    let outputs = circuit.outputs.iter().map(|output| State::Register(output.register));
+    let shown = outputs.filter(|output| states.contains(output)).filter_map(|output| register(&output));
+    let exports = words(&mut nodes.iter().filter(is_exported)).into_iter().chain(shown.flat_map(Place::range));
+    let exports = Vec::from_iter(BTreeSet::from_iter(exports));
     let registers = states.iter().map(register).collect::<Option<Vec<Place>>>().filter(|_| is_narrow(&part));
     // A word may be read at several widths, and its value fits the least.
     let narrowest = |&word: &usize| {
@@ -170,10 +188,9 @@ fn feedback(
     let memo = registers.as_ref().and_then(|registers| {
         Memo::new(registers, &imports.iter().map(narrowest).collect::<Option<Vec<Place>>>()?, exports.len())
     });
-    let has_only_registers = part.fields.is_empty() && part.externs.is_empty() && registers.is_some();
-    let sparse = has_only_registers.then(|| Sparse::new(&part)).flatten();
+    let sparse = (part.evaluate.len() >= FEWEST_SPARSE).then(|| Sparse::new(std::slice::from_ref(&part)));
     let plain = registers.map(|registers| registers.into_iter().flat_map(|place| place.range()).collect());
-    Work::Loop(Loop { program: part, imports, exports, plain, sparse }.into(), memo)
+    Work::Loop(Loop { program: part, imports, exports, plain, sparse, rest: 0 }.into(), memo)
 }
 
 fn is_narrow(part: &SectionProgram) -> bool {

@@ -64,7 +64,7 @@ pub struct Archive {
 fn evaluate(guards: &Program, values: &mut [u64]) {
     for instruction in &guards.sections[0].evaluate {
         match instruction {
-            Instruction::Narrow(operation) => operation.run(values),
+            Instruction::Narrow(operation) => _ = operation.run(values),
             Instruction::Wide(wide) => wide.run(values),
             Instruction::Other(_) => unreachable!("guards are pure"),
         }

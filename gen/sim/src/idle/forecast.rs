@@ -1,227 +1,162 @@
-//! For how many events a monitor, whose next event has been evaluated, will only count.
+//! For how many events a monitor, whose next event has been evaluated, will only count. Only the nodes that a moving
+//! register reaches are looked at.
 
-use twinwatch_circuit::{Change, Circuit, ExternId, MemoryId, Node, Op, PoolId, RegisterId, SectionId, State};
+use twinwatch_circuit::{Circuit, Node, Op, RegisterId, SectionId, State};
 
-use super::motion::{FOR_EVER, Motion, of_operator};
-use crate::host::index::index_of;
-use crate::host::model::result;
-use crate::host::running::Running;
+use super::motion::FOR_EVER;
+use super::outlook::{Course, Outlook, Track};
 use crate::machine::Machine;
 use crate::place::Place;
 use crate::program::Program;
+use crate::sparse::Sparse;
 
-pub struct Forecast<'a> {
-    circuit: &'a Circuit,
-    program: &'a Program,
-    machine: &'a Machine,
-    /// The sections that run. The registers of the others stand still.
-    awake: &'a [SectionId],
-    /// For each node.
-    motions: Vec<Motion>,
+/// A value with more readers is not followed to see whether its next change matters,
+const FEW_READERS: usize = 2;
+/// unless it would otherwise take this many forecasts to get through.
+const MOST_HOPS: u64 = 64;
+
+#[derive(Clone, Default)]
+struct Readers {
+    nodes: Vec<Node>,
+    /// Only those with no axes.
+    registers: Vec<RegisterId>,
 }
 
-impl<'a> Forecast<'a> {
-    pub fn new(
-        circuit: &'a Circuit,
-        program: &'a Program,
-        machine: &'a Machine,
-        awake: &'a [SectionId],
-    ) -> Forecast<'a> {
-        let mut forecast =
-            Forecast { circuit, program, machine, awake, motions: Vec::with_capacity(circuit.nodes.len()) };
-        let mut operands = Vec::new();
-        for node in circuit.all_nodes() {
-            operands.clear();
-            operands.extend(circuit[node].args.iter().map(|operand| forecast.motions[operand.0]));
-            forecast.motions.push(forecast.motion(node, &operands));
-        }
-        forecast
-    }
+pub struct Forecaster {
+    /// For each node.
+    readers: Vec<Readers>,
+    owners: Vec<Option<SectionId>>,
+    /// For each word of a register with no axes, that register. For each register, the nodes that read it.
+    register_at: Vec<RegisterId>,
+    register_nodes: Vec<Vec<Node>>,
+    /// The nodes of externs, whose results may move by themselves, and all state but the registers with no axes.
+    externs: Vec<Node>,
+    stores: Vec<State>,
+    /// For each node. Only those in `unsteady` have another course than the default.
+    tracks: Vec<Track>,
+    unsteady: Vec<Node>,
+    /// A bit for each node that is still to be looked at, and the registers to check then.
+    pending: Vec<u64>,
+    affected: Vec<RegisterId>,
+    /// The registers that the latest forecast has moving, each with its slope.
+    counters: Vec<(Place, u64)>,
+    /// How many nodes and pieces of state have been looked at.
+    pub visited: u64,
+}
 
-    fn value(&self, node: Node) -> &[u64] {
-        &self.machine.values[self.program.place(node).range()]
-    }
+fn add(set: &mut [u64], nodes: &[Node]) {
+    nodes.iter().for_each(|node| set[node.0 / 64] |= 1 << (node.0 % 64));
+}
 
-    fn of(&self, node: Node) -> Motion {
-        self.motions[node.0]
-    }
-
-    fn steady(&self, nodes: &[Node]) -> u64 {
-        nodes.iter().map(|&node| self.of(node).steady()).min().unwrap_or(FOR_EVER)
-    }
-
-    /// What a register gains at the next event.
-    pub fn slope(&self, id: RegisterId) -> u64 {
-        let register = &self.circuit[id];
-        let place = self.program.registers[id.0];
-        let moves = place.words() == 1
-            && register.axes.is_empty()
-            && self.awake.contains(&register.section)
-            && self.value(register.enable)[0] != 0;
-        if moves { self.value(register.next)[0].wrapping_sub(self.machine.values[place.at]) & place.mask() } else { 0 }
-    }
-
-    /// The registers that move, each with its slope.
-    pub fn counters(&self) -> Vec<(Place, u64)> {
-        let slopes = (0..self.circuit.registers.len()).map(|id| self.slope(RegisterId(id)));
-        self.program.registers.iter().copied().zip(slopes).filter(|&(_, slope)| slope != 0).collect()
-    }
-
-    /// Whether no slot of a pool is visited.
-    fn is_vacant(&self, pool: PoolId) -> bool {
-        self.machine.pools[pool.0].live.is_empty()
-    }
-
-    /// Whether every cell of a memory with no axis has this value, as those of a delay line have after a while.
-    fn is_uniform(&self, memory: MemoryId, value: &[u64]) -> bool {
-        let depth = self.circuit[memory].depth;
-        self.machine.memories[memory.0]
-            .slots
-            .first()
-            .map_or(value.iter().all(|&word| word == 0), |cells| cells.are_all(value, depth))
-    }
-
-    fn motion(&self, node: Node, operands: &[Motion]) -> Motion {
-        let operation = &self.circuit[node];
-        let width = operation.width;
-        let start = self.value(node).first().copied().unwrap_or(0);
-        let steady = self.steady(&operation.args);
-        let still = |lasts: u64| Motion { width, start, slope: 0, lasts };
-        if !operation.axes.is_empty() {
-            // The value in the machine is that of one slot only, so nothing may be concluded from it.
-            let is_unused = operation.axes.iter().any(|&axis| self.is_vacant(self.circuit[axis].pool));
-            return Motion { start: 1, ..still(if is_unused { FOR_EVER } else { steady }) };
-        }
-        match &operation.op {
-            Op::Register(register, _) => Motion { slope: self.slope(*register), ..still(FOR_EVER) },
-            Op::Any(axis) | Op::First(axis) | Op::Count(axis) if self.is_vacant(self.circuit[*axis].pool) => {
-                still(FOR_EVER)
+impl Forecaster {
+    pub fn new(circuit: &Circuit, program: &Program) -> Forecaster {
+        let owners = circuit.owners();
+        let mut readers = vec![Readers::default(); circuit.nodes.len()];
+        let mut register_nodes = vec![Vec::new(); circuit.registers.len()];
+        let mut externs = Vec::new();
+        for node in circuit.all_nodes().filter(|node| owners[node.0].is_some()) {
+            circuit[node].args.iter().for_each(|operand| readers[operand.0].nodes.push(node));
+            match circuit[node].op {
+                Op::Register(register, _) => register_nodes[register.0].push(node),
+                Op::Extern(_) | Op::Result(_) => externs.push(node),
+                _ => {}
             }
-            Op::Any(_) | Op::First(_) | Op::Count(_) | Op::Lookup(_) => still(steady.max(operands[0].zero())),
-            Op::Read(memory, _) if steady == 1 && self.is_uniform(*memory, self.value(node)) => still(FOR_EVER),
-            Op::Result(index) => Motion { slope: self.result_slope(operation.args[0], *index), ..still(steady) },
-            Op::Extern(external) => still(self.extern_rests(*external, &operation.args)),
-            Op::Read(..) | Op::ReadThrough(_) | Op::Allocate(_) | Op::Port(..) => still(steady),
-            op => of_operator(op, operands, width, start),
         }
-    }
-
-    /// The ages in a queue grow.
-    fn result_slope(&self, call: Node, index: usize) -> u64 {
-        let Op::Extern(external) = self.circuit[call].op else { return 0 };
-        match (&self.machine.externs[external.0], index) {
-            (Running::Queue(..), result::AGE) => self.value(call)[result::FOUND],
-            (Running::Queue(..), result::OLDEST) => (self.value(call)[result::COUNT] > 0).into(),
-            _ => 0,
-        }
-    }
-
-    /// For how many events an extern takes nothing in, and gives the same results but for ages.
-    fn extern_rests(&self, external: ExternId, operands: &[Node]) -> u64 {
-        let lasts = match &self.machine.externs[external.0] {
-            Running::Queue(queue, _) => {
-                let head_key = &operands[2 + queue.key_words()..][..queue.key_words()];
-                self.of(operands[1]).zero().min(self.steady(&operands[..1])).min(self.steady(head_key))
+        let mut register_at = vec![RegisterId(0); program.initial.len()];
+        let mut stores = Vec::new();
+        for state in circuit.all_state() {
+            match state {
+                State::Register(id) if circuit[id].axes.is_empty() => {
+                    register_at[program.registers[id.0].range()].fill(id);
+                    [circuit[id].enable, circuit[id].next].iter().for_each(|node| readers[node.0].registers.push(id));
+                }
+                _ => stores.push(state),
             }
-            Running::Archive(_) => self.of(operands[0]).zero(),
-            Running::Stateless => self.steady(operands),
+        }
+        let track = |node: Node| Track {
+            at: circuit[node].axes.is_empty().then(|| program.place(node).at as u32),
+            width: circuit[node].width,
+            course: Course::default(),
         };
-        lasts.max(1)
-    }
-
-    /// For how many events an extern that is called here keeps what it holds.
-    fn call_rests(&self, call: Node, external: ExternId) -> u64 {
-        let operands = &self.circuit[call].args;
-        let driver = self.of(self.circuit[external].drivers[0]);
-        match &self.machine.externs[external.0] {
-            Running::Queue(queue, _) => {
-                let stays = if queue.is_empty() { FOR_EVER } else { self.of(operands[0]).zero().min(driver.zero()) };
-                stays.min(self.of(operands[1]).zero())
-            }
-            Running::Archive(_) => self.of(operands[0]).zero().min(driver.zero()),
-            Running::Stateless => FOR_EVER,
+        Forecaster {
+            readers,
+            owners,
+            register_at,
+            register_nodes,
+            externs,
+            stores,
+            tracks: circuit.all_nodes().map(track).collect(),
+            unsteady: Vec::new(),
+            pending: vec![0; circuit.nodes.len().div_ceil(64)],
+            affected: Vec::new(),
+            counters: Vec::new(),
+            visited: 0,
         }
     }
 
-    fn register_rests(&self, id: RegisterId) -> u64 {
-        let register = &self.circuit[id];
-        let enable = self.of(register.enable);
-        let next = self.of(register.next);
-        let place = self.program.registers[id.0];
-        let follows = if !register.axes.is_empty() {
-            self.machine.fields[id.0].is_unchanged().then_some(next.steady())
-        } else if place.words() == 1 {
-            let gain = next.start.wrapping_sub(self.machine.values[place.at]) & place.mask();
-            (next.slope == gain && gain == self.slope(id)).then_some(next.lasts)
-        } else {
-            (self.value(register.next) == &self.machine.values[place.range()]).then_some(next.steady())
-        };
-        match register.axes.iter().any(|&axis| self.is_vacant(self.circuit[axis].pool)) {
-            true => FOR_EVER,
-            false => enable.zero().max(follows.unwrap_or(0).min(enable.steady())),
+    /// For how many events, from the evaluated one on and up to `most`, each register moves as it does at that one, and
+    /// nothing else changes.
+    pub fn idle_events(
+        &mut self,
+        circuit: &Circuit,
+        program: &Program,
+        machine: &Machine,
+        sparse: &Sparse,
+        most: u64,
+    ) -> u64 {
+        self.unsteady.drain(..).for_each(|node| self.tracks[node.0].course = Course::default());
+        self.affected.clear();
+        self.counters.clear();
+        let outlook = Outlook { circuit, program, machine, tracks: &mut self.tracks };
+        for (word, _) in sparse.changes() {
+            let register = self.register_at[word];
+            self.affected.push(register);
+            self.counters.push((program.registers[register.0], outlook.slope(register)));
+            add(&mut self.pending, &self.register_nodes[register.0]);
         }
-    }
-
-    fn memory_rests(&self, id: MemoryId) -> u64 {
-        let memory = &self.circuit[id];
-        let write = memory.write;
-        let off = self.of(write.enable).zero();
-        if memory.axis.is_some() {
-            return if self.machine.memories[id.0].marked.is_empty() { self.of(write.enable).steady() } else { 0 };
-        } else if off > 0 {
-            return off;
-        }
-        let value = self.value(write.value);
-        let mut cell = vec![0; value.len()];
-        let address = self.of(write.address);
-        self.machine.memories[id.0].slots.iter().for_each(|cells| cells.read(address.start as usize, &mut cell));
-        let address_lasts = match cell == value {
-            true if address.steady() == 1 && self.is_uniform(id, value) => FOR_EVER,
-            true => address.steady(),
-            false => 0,
-        };
-        address_lasts.min(self.of(write.value).steady())
-    }
-
-    /// For how many events a state stays as it is, or a register moves evenly.
-    fn rests(&self, state: State) -> u64 {
-        match state {
-            State::Register(id) => self.register_rests(id),
-            State::Memory(id) => self.memory_rests(id),
-            State::Table(id) => {
-                let table = &self.circuit[id];
-                // It changes nothing to insert a key that is there, or to remove one that is not.
-                let idles = |change: Option<Change>, found: u64| {
-                    change.map_or(FOR_EVER, |Change { lookup, enable }| {
-                        let is_moot = self.value(lookup)[0] == found && !table.kind.is_window();
-                        self.of(enable).zero().max(if is_moot { self.of(lookup).steady() } else { 0 })
-                    })
-                };
-                let is_blank = self.machine.tables[id.0].count == 0 && !table.kind.is_window();
-                let uncleared = if is_blank { FOR_EVER } else { self.of(table.clear).zero() };
-                idles(table.insert, 1).min(idles(table.remove, 0)).min(uncleared)
-            }
-            State::Pool(id) => {
-                let slots = &self.machine.pools[id.0];
-                let focus =
-                    index_of(self.circuit, id).map_or(FOR_EVER, |index| self.steady(&self.circuit[index].drivers));
-                let stays = slots.granted.is_empty() && !slots.refused && slots.kept.len() == slots.live.len();
-                if stays { focus.min(self.of(self.circuit[id].allocate).steady()) } else { 0 }
+        add(&mut self.pending, &self.externs);
+        let is_awake = |section: SectionId| machine.is_awake(&program.sections[section.0]);
+        let mut lasts = most;
+        for word in 0..self.pending.len() {
+            while self.pending[word] != 0 {
+                let node = Node(64 * word + self.pending[word].trailing_zeros() as usize);
+                self.pending[word] &= self.pending[word] - 1;
+                if lasts <= 1 || !self.owners[node.0].is_some_and(is_awake) {
+                    continue;
+                }
+                self.visited += 1;
+                let course = outlook.course(node);
+                let Readers { nodes, registers } = &self.readers[node.0];
+                let is_affordable = nodes.len() > FEW_READERS && course.lasts > most / MOST_HOPS;
+                if course.slope == 0 && (course.lasts >= lasts || is_affordable) {
+                    lasts = lasts.min(course.lasts);
+                } else {
+                    outlook.tracks[node.0].course = course;
+                    self.unsteady.push(node);
+                    add(&mut self.pending, nodes);
+                    self.affected.extend(registers);
+                }
             }
         }
-    }
-
-    /// For how many events from the next one on each register moves by its [`Self::slope`], and nothing else changes.
-    pub fn lasts(&self) -> u64 {
-        let is_awake = |section: SectionId| self.awake.contains(&section);
-        let states = self.circuit.all_state().filter(|&state| is_awake(self.circuit.label(state).1));
-        let calls = self.circuit.all_nodes().filter_map(|node| match self.circuit[node].op {
-            Op::Extern(external) if is_awake(self.circuit[external].section) => Some(self.call_rests(node, external)),
+        if lasts <= 1 {
+            return lasts;
+        }
+        let states = self.affected.iter().map(|&register| State::Register(register)).chain(self.stores.iter().copied());
+        let states = states.filter(|&state| is_awake(circuit.label(state).1)).map(|state| outlook.rests(state));
+        let calls = self.externs.iter().filter_map(|&node| match circuit[node].op {
+            Op::Extern(external) if is_awake(circuit[external].section) => Some(outlook.call_rests(node, external)),
             _ => None,
         });
-        // A flag that rises puts its section to sleep.
-        let flags = self.awake.iter().flat_map(|&section| &self.circuit[section].settled_by);
-        let wakefulness = flags.map(|&flag| if self.slope(self.circuit[flag].register) == 0 { FOR_EVER } else { 0 });
-        states.map(|state| self.rests(state)).chain(calls).chain(wakefulness).min().unwrap_or(FOR_EVER)
+        self.visited += (self.affected.len() + self.stores.len()) as u64;
+        lasts.min(states.chain(calls).min().unwrap_or(FOR_EVER))
+    }
+
+    /// Takes so many more of the events of the latest forecast, after its first.
+    pub fn advance(&self, machine: &mut Machine, count: u64) {
+        for &(place, slope) in &self.counters {
+            let value = &mut machine.values[place.at];
+            *value = value.wrapping_add(slope.wrapping_mul(count)) & place.mask();
+        }
+        machine.event += count;
     }
 }

@@ -21,7 +21,9 @@ fn ones(width: u32) -> u64 {
 /// For how many events `start + slope * k` stays in `low..=high`, where it starts.
 fn stays_within(start: i128, slope: i128, low: i128, high: i128) -> u64 {
     let room = if slope > 0 { high - start } else { start - low };
-    room.checked_div(slope.abs()).map_or(FOR_EVER, |steps| u64::try_from(steps + 1).unwrap_or(FOR_EVER))
+    // A division of words is much quicker. No slope exceeds a word, and too little room errs on the safe side.
+    let [room, slope] = [room, slope.abs()].map(|it| u64::try_from(it).unwrap_or(u64::MAX));
+    room.checked_div(slope).map_or(FOR_EVER, |steps| steps.saturating_add(1))
 }
 
 impl Motion {
@@ -87,7 +89,7 @@ fn moving(op: &Op, operands: &[Motion], width: u32) -> Option<(u64, u64)> {
     match op {
         Op::Add | Op::Sub => {
             let [(one, first_lasts), (other, last_lasts)] = [first, last].map(|operand| operand.at_width(width));
-            let slope = if *op == Op::Add { one.wrapping_add(other) } else { one.wrapping_sub(other) };
+            let slope = if matches!(op, Op::Add) { one.wrapping_add(other) } else { one.wrapping_sub(other) };
             Some((slope, first_lasts.min(last_lasts)))
         }
         Op::Not => Some((slope.wrapping_neg(), lasts)),
@@ -105,7 +107,7 @@ fn moving(op: &Op, operands: &[Motion], width: u32) -> Option<(u64, u64)> {
         Op::Div => with_fixed(0, first.same_quotient(last.start)),
         Op::Rem => with_fixed(first.signed_slope() as u64, first.same_quotient(last.start)),
         Op::Equal if first.slope == last.slope && first.width == last.width => Some((0, first.lasts.min(last.lasts))),
-        Op::Equal | Op::Less => Some((0, same_order(first, last, *op == Op::Equal))),
+        Op::Equal | Op::Less => Some((0, same_order(first, last, matches!(op, Op::Equal)))),
         Op::Concat => {
             let join = |(slope, lasts): (u64, u64), part: &Motion| {
                 (slope.unbounded_shl(part.width).wrapping_add(part.signed_slope() as u64), lasts.min(part.unwrapped()))
@@ -117,7 +119,12 @@ fn moving(op: &Op, operands: &[Motion], width: u32) -> Option<(u64, u64)> {
 }
 
 /// The motion of an operator with no state, whose value is `start` now.
+#[inline(always)]
 pub fn of_operator(op: &Op, operands: &[Motion], width: u32, start: u64) -> Motion {
+    if let (Op::Mux, [select, if_set, if_clear]) = (op, operands) {
+        let chosen = if select.start != 0 { if_set } else { if_clear };
+        return Motion { width, start, slope: chosen.slope, lasts: chosen.lasts.min(select.steady()) };
+    }
     let is_narrow = width <= u64::BITS && operands.iter().all(|operand| operand.width <= u64::BITS);
     let steady = operands.iter().map(|operand| operand.steady()).min().unwrap_or(FOR_EVER);
     // An operand may settle the result whatever the others do.
@@ -127,13 +134,10 @@ pub fn of_operator(op: &Op, operands: &[Motion], width: u32, start: u64) -> Moti
         _ => 0,
     };
     let settled = operands.iter().map(settles).max().unwrap_or(0);
-    let (slope, lasts) = match (op, operands) {
-        (Op::Mux, [select, if_set, if_clear]) => {
-            let chosen = if select.start != 0 { if_set } else { if_clear };
-            (chosen.slope, chosen.lasts.min(select.steady()))
-        }
-        _ if settled > 0 || !is_narrow || operands.iter().all(|operand| operand.slope == 0) => (0, steady.max(settled)),
-        _ => moving(op, operands, width).unwrap_or((0, 1)),
+    let (slope, lasts) = if settled > 0 || !is_narrow || operands.iter().all(|operand| operand.slope == 0) {
+        (0, steady.max(settled))
+    } else {
+        moving(op, operands, width).unwrap_or((0, 1))
     };
     Motion { width, start, slope: slope & ones(width), lasts }
 }

@@ -47,14 +47,17 @@ impl Operation {
         [self.a, self.b, if self.op == Narrow::Mux { self.extra } else { self.b }].map(|word| word as usize)
     }
 
+    /// Writes its result, and returns it.
     #[inline(always)]
-    pub fn run(self, values: &mut [u64]) {
+    pub fn run(self, values: &mut [u64]) -> u64 {
         let a = values[self.a as usize];
         let b = values[self.b as usize];
-        values[self.result as usize] = match self.op {
+        let result = match self.op {
             Narrow::Mux => std::hint::select_unpredictable(a != 0, b, values[self.extra as usize]),
             op => self.apply(op, a, b),
         };
+        values[self.result as usize] = result;
+        result
     }
 
     /// The result of `op`, which is its own. For a `Mux` that is the second operand.

@@ -142,6 +142,12 @@ impl Table {
         self.gauge.note(event, self.count);
     }
 
+    /// Whether it is a direct table, and has all these keys.
+    pub fn has_directly(&self, keys: &[u64]) -> bool {
+        let Keys::Direct(bits) = &self.keys else { return false };
+        self.count == 64 * bits.len() as u64 || keys.iter().all(|&key| bits[key as usize / 64] >> (key % 64) & 1 == 1)
+    }
+
     /// Looks up each key of a direct table where `looks` is set, and adds it where `inserts` is. The first is of `event`.
     /// Returns false, and does nothing, if the table is of another kind.
     pub fn find_and_insert(&mut self, [keys, looks, inserts]: [&[u64]; 3], found: &mut [u64], event: u64) -> bool {

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use num_bigint::BigInt;
 use twinwatch_lang::{Input, Notation};
-use twinwatch_trace::{Batch, Loss, Options, Reader, Request, Sink, Stretch};
+use twinwatch_trace::{Batch, Loss, Options, Reader, Request, Sink};
 
 struct Transcript {
     request: Request,
@@ -12,7 +12,8 @@ struct Transcript {
 }
 
 impl Transcript {
-    fn event(&self, batch: &Batch, row: usize, earlier: u64) -> String {
+    fn event(&self, batch: &Batch, event: u64) -> String {
+        let row = batch.row_of(event);
         let mut cells = batch.columns().map(|column| column[row]);
         let mut bits = |input: &Input| -> BigInt {
             (0..input.ty.width.div_ceil(64)).map(|word| BigInt::from(cells.next().unwrap()) << (64 * word)).sum()
@@ -24,19 +25,18 @@ impl Transcript {
             _ => input.ty.wrap(&value).to_string(),
         };
         let values: Vec<String> = self.request.inputs.iter().zip(values).zip(cells).map(shown).collect();
-        values.join(" ") + &batch.origin(row, earlier).time.map(|time| format!(" @{time}")).unwrap_or_default()
+        values.join(" ") + &batch.time(event).map(|time| format!(" @{time}")).unwrap_or_default()
     }
 }
 
 impl Sink for Transcript {
     fn take(&mut self, batch: &mut Batch) -> bool {
-        for stretch in batch.stretches() {
-            match stretch {
-                Stretch::Rows(rows) => rows.for_each(|row| self.entries.push(self.event(batch, row, 0))),
-                Stretch::Repeat { row, count } => {
-                    self.entries.push(format!("{count} times up to {}", self.event(batch, row, count - 1)));
-                }
-            }
+        let mut first = 0;
+        while first < batch.events() {
+            let end = batch.ends().get(batch.row_of(first)).map_or(first + 1, |&end| end);
+            let last = self.event(batch, end - 1);
+            self.entries.push(if end - first > 1 { format!("{} times up to {last}", end - first) } else { last });
+            first = end;
         }
         self.entries.len() < 100_000
     }
