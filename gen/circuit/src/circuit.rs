@@ -114,6 +114,7 @@ macro_rules! indexed_by {
         impl std::ops::Index<$id> for Circuit {
             type Output = $item;
 
+            #[inline]
             fn index(&self, id: $id) -> &$item {
                 &self.$field[id.0]
             }
@@ -225,7 +226,14 @@ impl Circuit {
         self.on_loss.iter().chain(&self.on_restart).chain(&self.on_power_up)
     }
 
-    /// The lists of those.
+    /// For each register, the values that those give it.
+    pub(crate) fn interrupting_values(&self) -> Vec<Vec<Node>> {
+        let mut values = vec![Vec::new(); self.registers.len()];
+        self.interruptions().for_each(|&(register, value)| values[register.0].push(value));
+        values
+    }
+
+    /// The lists of the assignments.
     pub(crate) fn interruptions_mut(&mut self) -> [&mut Vec<(RegisterId, Node)>; 3] {
         [&mut self.on_loss, &mut self.on_restart, &mut self.on_power_up]
     }
@@ -268,13 +276,16 @@ impl Circuit {
         self.all_nodes().filter_map(|node| self.lookup(node)).filter(move |lookup| lookup.table == table)
     }
 
-    /// The read ports of a memory.
-    pub fn reads(&self, memory: MemoryId) -> impl Iterator<Item = ReadPort> {
-        self.all_nodes().filter(move |&node| self.state_of(node) == Some(State::Memory(memory))).map(|node| ReadPort {
-            node,
-            address: self[node].args[0],
-            sees_write: matches!(self[node].op, Op::ReadThrough(_)),
-        })
+    /// The read ports of each memory.
+    pub fn read_ports(&self) -> Vec<Vec<ReadPort>> {
+        let mut ports = vec![Vec::new(); self.memories.len()];
+        for node in self.all_nodes() {
+            if let Some(State::Memory(memory)) = self.state_of(node) {
+                let sees_write = matches!(self[node].op, Op::ReadThrough(_));
+                ports[memory.0].push(ReadPort { node, address: self[node].args[0], sees_write });
+            }
+        }
+        ports
     }
 
     /// Every piece of state.

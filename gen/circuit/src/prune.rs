@@ -31,11 +31,13 @@ impl Needed {
             nodes.extend(&external.drivers);
             states.extend(&external.keeps);
         }
+        let interrupting = circuit.interrupting_values();
         while !(states.is_empty() && nodes.is_empty()) {
             for state in states.drain(..).filter(|&state| needed.state.insert(state)) {
                 nodes.extend(circuit.drivers(state));
-                let interruptions = circuit.interruptions();
-                nodes.extend(interruptions.filter(|&&(set, _)| State::Register(set) == state).map(|&(_, value)| value));
+                if let State::Register(register) = state {
+                    nodes.extend(&interrupting[register.0]);
+                }
             }
             while let Some(node) = nodes.pop() {
                 if !std::mem::replace(&mut needed.nodes[node.0], true) {

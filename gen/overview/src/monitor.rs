@@ -6,6 +6,7 @@ use serde::Serialize;
 use twinwatch_circuit::{Circuit, Role};
 use twinwatch_plan::counted;
 use twinwatch_report::{Monitor, Refused};
+use twinwatch_verilog::Footprint;
 
 use crate::links::Links;
 use crate::property::PropertyOverview;
@@ -34,11 +35,11 @@ struct Cost {
 }
 
 impl Cost {
-    fn new(circuit: &Circuit, ram_bytes: u64) -> Cost {
+    fn new(circuit: &Circuit, ram_bytes: u64, footprint: &Footprint) -> Cost {
         Cost {
             state_bits: circuit.all_state().map(|state| circuit.bits(state)).sum(),
             ram_bytes,
-            block_rams: twinwatch_verilog::ice40_block_rams(circuit),
+            block_rams: footprint.ice40_block_rams,
         }
     }
 }
@@ -51,12 +52,13 @@ impl Overview {
         let [bytes, bytes_with_witness] = twinwatch_rust::monitor_bytes(circuit);
         let lanes: usize = monitor.spec.lanes.iter().map(|group| group.inputs.len()).sum();
         let split = monitor.split(all_links || (1..=MANY_LANES).contains(&lanes))?;
+        let footprint = Footprint::of(circuit);
         Ok(Overview {
             name: monitor.stem.clone(),
             properties: monitor.plan.properties.iter().map(|it| PropertyOverview::new(it, &flags_only)).collect(),
-            flags_only: Cost::new(&flags_only, bytes),
-            with_witness: Cost::new(circuit, bytes_with_witness),
-            latency: twinwatch_verilog::latency(circuit),
+            flags_only: Cost::new(&flags_only, bytes, &Footprint::of(&flags_only)),
+            with_witness: Cost::new(circuit, bytes_with_witness, &footprint),
+            latency: footprint.latency,
             links: split.map(|split| Links::new(&split, all_links)),
         })
     }

@@ -127,11 +127,13 @@ impl Logic {
         let core = monitor.core();
         let Rearmable { circuit, books, recovery } = monitor;
         let memories = (0..circuit.memories.len()).map(MemoryId);
+        let reads = circuit.read_ports();
         let is_read_sooner = |id: MemoryId| {
-            recovery.iter().any(|recovery| circuit.reads(id).any(|read| recovery.nodes.contains(&read.node)))
+            recovery.iter().any(|recovery| reads[id.0].iter().any(|read| recovery.nodes.contains(&read.node)))
         };
-        let written_first =
-            memories.filter(|&id| memory::is_written_first(&circuit, id) && !is_read_sooner(id)).collect();
+        let written_first = memories
+            .filter(|&id| memory::is_written_first(&circuit, id, &reads[id.0]) && !is_read_sooner(id))
+            .collect();
         let mut forms: Vec<Form> = circuit.all_nodes().map(|node| form(&circuit, node, &written_first)).collect();
         for (hash, source) in
             circuit.all_nodes().filter_map(|node| hash_of(&circuit, circuit.lookup(node)?.buckets?[1]))

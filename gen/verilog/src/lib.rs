@@ -26,9 +26,10 @@ mod usage;
 
 pub use forms::Store;
 pub use holder::{Held, Holder, Part};
-pub use monitor::{Verilog, generate, generate_plain, generate_rearmable, ice40_block_rams, latency};
+pub use monitor::{Verilog, generate, generate_plain, generate_rearmable};
 pub use names::{is_keyword, module_name, module_prefix};
 pub use netlist::Port;
+pub use pipeline::Footprint;
 pub use print::range;
 pub use rams::direct_row_bits;
 pub use split::{TooSlow, generate_split};

@@ -1,7 +1,8 @@
 //! What feeds back on itself in a circuit. No pipeline can cut that, so it decides the form of each store.
 
-use petgraph::algo::{has_path_connecting, kosaraju_scc};
+use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Dfs, VisitMap};
 use rustc_hash::FxHashMap;
 use twinwatch_circuit::{Circuit, Node, State};
 
@@ -41,8 +42,10 @@ impl Loops {
         self.is_in_loop(node) && self.loops[node.0] == self.loops[self.states[&state]]
     }
 
-    /// Whether `to` depends on `from`, at this event or through state.
-    pub fn feeds(&self, from: Node, to: Node) -> bool {
-        has_path_connecting(&self.graph, NodeIndex::new(from.0), NodeIndex::new(to.0), None)
+    /// A test of whether a node depends on `from`, at this event or through state.
+    pub fn fed_by(&self, from: Node) -> impl Fn(Node) -> bool + use<> {
+        let mut search = Dfs::new(&self.graph, NodeIndex::new(from.0));
+        while search.next(&self.graph).is_some() {}
+        move |to| search.discovered.is_visited(&NodeIndex::<usize>::new(to.0))
     }
 }

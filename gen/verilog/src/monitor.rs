@@ -164,15 +164,3 @@ pub fn generate_rearmable(circuit: &Circuit, stem: &str) -> Verilog {
 pub fn generate_plain(circuit: &Circuit, stem: &str) -> Verilog {
     monitor(circuit, stem, &Pipeline::plain(circuit), None)
 }
-
-/// The number of clocks from an event to its flags.
-pub fn latency(circuit: &Circuit) -> u32 {
-    Pipeline::new(circuit, 1..=MAX_LATENCY).schedule.latency
-}
-
-/// The 4-kbit block RAMs that a circuit takes on an iCE40. Yosys finds fewer where it sees that stored bits are constant.
-pub fn ice40_block_rams(circuit: &Circuit) -> u64 {
-    let flow = Pipeline::new(circuit, 1..=MAX_LATENCY).flow;
-    let live = flow.elements.iter().zip(flow.cone(&flow.outputs).elements).filter(|(_, is_live)| *is_live);
-    live.map(|(element, _)| element.block_rams * flow.extent(&element.axes)).sum()
-}

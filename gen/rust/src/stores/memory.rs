@@ -1,6 +1,6 @@
 //! Memories: an array, which any number of ports can read.
 
-use twinwatch_circuit::{AxisId, Circuit, Memory, MemoryId, Node, Op, State};
+use twinwatch_circuit::{AxisId, Circuit, Memory, MemoryId, Node, Op, ReadPort, State};
 
 use super::storage::Storage;
 use crate::native::word;
@@ -29,8 +29,8 @@ pub fn update(circuit: &Circuit, memory: MemoryId) -> Update {
 }
 
 /// Whether the memory can be written before anything else happens. Its reads then see that write at no cost.
-pub fn is_written_first(circuit: &Circuit, memory: MemoryId) -> bool {
+pub fn is_written_first(circuit: &Circuit, memory: MemoryId, reads: &[ReadPort]) -> bool {
     let needed = || circuit.cone(&circuit.drivers(State::Memory(memory)), |_| true);
-    circuit.reads(memory).all(|port| port.sees_write)
+    reads.iter().all(|port| port.sees_write)
         && !needed().into_iter().any(|node| matches!(circuit[node].op, Op::ReadThrough(_)))
 }

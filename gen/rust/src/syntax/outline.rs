@@ -15,6 +15,9 @@ const LONGEST_FUNCTION: usize = 100;
 const PIECE_LINES: Range<usize> = 6..80;
 /// The search for a run of statements tries only so many beginnings, which keeps it linear.
 const MOST_BEGINNINGS: usize = 100;
+/// In a function of more lines than this, it tries fewer.
+const VAST_FUNCTION: usize = 3000;
+const FEW_BEGINNINGS: usize = 3;
 /// Each round prints the whole function, so one with more lines than this loses many pieces in a round.
 const HUGE_FUNCTION: usize = 600;
 
@@ -49,7 +52,8 @@ pub fn shorten(mut function: Function, names: &mut Names) -> Vec<Function> {
             break;
         }
         goal = lines - if lines > HUGE_FUNCTION { lines / 50 } else { 1 };
-        let mut cutter = Cutter { whole: Usage::of_function(&function, true), names };
+        let beginnings = if lines > VAST_FUNCTION { FEW_BEGINNINGS } else { MOST_BEGINNINGS };
+        let mut cutter = Cutter { whole: Usage::of_function(&function, true), beginnings, names };
         let (body, only_with_witness) = (&mut function.body, function.only_with_witness);
         let mut pieces =
             if lines > HUGE_FUNCTION { cutter.cut_throughout(body, only_with_witness) } else { Vec::new() };
@@ -71,6 +75,7 @@ fn is_worth_a_call(lines: usize, usage: &Usage) -> bool {
 
 struct Cutter<'a> {
     whole: Usage,
+    beginnings: usize,
     names: &'a mut Names,
 }
 
@@ -96,7 +101,7 @@ impl Cutter<'_> {
     /// The run of statements that has the most lines for each value that goes in or out.
     fn best_run(&self, block: &[Statement], lines: &[usize]) -> Option<Range<usize>> {
         let mut best: Option<(usize, Range<usize>)> = None;
-        for start in (0..block.len()).step_by(block.len().div_ceil(MOST_BEGINNINGS).max(1)) {
+        for start in (0..block.len()).step_by(block.len().div_ceil(self.beginnings).max(1)) {
             let mut usage = Usage::default();
             let mut length = 0;
             for end in start..block.len() {
@@ -105,7 +110,8 @@ impl Cutter<'_> {
                     break;
                 }
                 usage.add_block(&block[end..=end], true);
-                let Some(results) = self.results(&usage) else { continue };
+                let is_long_enough = length >= PIECE_LINES.start;
+                let Some(results) = is_long_enough.then(|| self.results(&usage)).flatten() else { continue };
                 let crossings = usage.free().count() + 2 * results.len();
                 let score = 1000 * length / (4 + crossings);
                 if is_worth_a_call(length, &usage) && best.as_ref().is_none_or(|(best, _)| score > *best) {

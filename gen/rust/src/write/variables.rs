@@ -28,7 +28,10 @@ pub struct Mark(usize, usize);
 pub struct Variables {
     count: usize,
     taken: FxHashSet<Rc<str>>,
-    names: Vec<Rc<str>>,
+    /// Each name, with what was wished for and the number that it got.
+    names: Vec<(Rc<str>, String, usize)>,
+    /// For each wish, a number below which all are taken.
+    least_free: FxHashMap<String, usize>,
     meanings: FxHashMap<Subject, Expression>,
     /// Each subject that has been given a meaning, with the one that it had before.
     history: Vec<(Subject, Option<Expression>)>,
@@ -42,11 +45,16 @@ impl Variables {
 
     pub fn fresh(&mut self, wish: &str, ty: &str) -> Local {
         let wish = private_name(wish);
-        let candidates = [wish.clone()].into_iter().chain((2..).map(|number| format!("{wish}_{number}")));
-        let mut free = candidates.filter(|name| !is_reserved(name) && !self.taken.contains(name.as_str()));
-        let name: Rc<str> = free.next().unwrap_or_default().into();
+        let least_free = self.least_free.entry(wish.clone()).or_insert(1);
+        let name: Rc<str> = loop {
+            let name = if *least_free == 1 { wish.clone() } else { format!("{wish}_{least_free}") };
+            if !self.taken.contains(name.as_str()) && !is_reserved(&name) {
+                break name.into();
+            }
+            *least_free += 1;
+        };
         self.taken.insert(name.clone());
-        self.names.push(name.clone());
+        self.names.push((name.clone(), wish, *least_free));
         self.count += 1;
         Local { id: self.count, name, ty: ty.into() }
     }
@@ -75,7 +83,10 @@ impl Variables {
     }
 
     pub fn close(&mut self, Mark(names, history): Mark) {
-        self.names.drain(names..).for_each(|name| _ = self.taken.remove(&name));
+        for (name, wish, number) in self.names.drain(names..).rev() {
+            self.taken.remove(&name);
+            self.least_free.insert(wish, number);
+        }
         for (subject, earlier) in self.history.drain(history..).rev() {
             match earlier {
                 Some(earlier) => self.meanings.insert(subject, earlier),

@@ -1,7 +1,9 @@
 //! Memories. Each read port is an element with a copy of the RAM, whose stage is the one in which that is written.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
 use twinwatch_circuit::{Lookup, MemoryId, Needed, Node, Op, ReadPort, Role, State, TableId};
 use twinwatch_hdl::Module;
 
@@ -40,33 +42,38 @@ pub struct Port {
     word: Expr,
 }
 
-/// Whether two memories can share a RAM: they are written together, read at the same cells, and make no new loop.
-fn can_share(draft: &Draft, for_flags: &Needed, [a, b]: [MemoryId; 2]) -> bool {
+/// The memories in groups that share a RAM: they are written together, read at the same cells, and make no new loop.
+fn packs(draft: &Draft, reads: &[Vec<ReadPort>]) -> Vec<Vec<MemoryId>> {
     let circuit = draft.circuit;
+    let for_flags = Needed::by(circuit, |output| matches!(output.role, Role::Flag(..)));
     let shape = |id: MemoryId| {
         let memory = &circuit[id];
-        let reads = circuit.reads(id).map(|read| (read.address, read.sees_write, circuit[read.node].axes.clone()));
+        let reads = reads[id.0].iter().map(|read| (read.address, read.sees_write, &circuit[read.node].axes));
         let use_ = (memory.section, for_flags.state(State::Memory(id)));
         (memory.depth, memory.axis, memory.write.enable, memory.write.address, reads.collect::<Vec<_>>(), use_)
     };
-    let closes_loop = |from: MemoryId, to: MemoryId| {
-        circuit.reads(from).any(|read| {
-            !draft.loops.share_loop(read.node, State::Memory(to))
-                && draft.loops.feeds(read.node, circuit[to].write.value)
-        })
+    let fed = |ports: &Vec<ReadPort>| {
+        Vec::from_iter(
+            ports.iter().map(|&ReadPort { node, .. }| (node, LazyCell::new(move || draft.loops.fed_by(node)))),
+        )
     };
-    shape(a) == shape(b) && !closes_loop(a, b) && !closes_loop(b, a)
-}
-
-/// The memories in groups that share a RAM.
-fn packs(draft: &Draft) -> Vec<Vec<MemoryId>> {
-    let circuit = draft.circuit;
-    let for_flags = Needed::by(circuit, |output| matches!(output.role, Role::Flag(..)));
+    let fed: Vec<_> = reads.iter().map(fed).collect();
+    let closes_loop = |from: MemoryId, to: MemoryId| {
+        let value = circuit[to].write.value;
+        fed[from.0].iter().any(|(read, feeds)| feeds(value) && !draft.loops.share_loop(*read, State::Memory(to)))
+    };
     let mut packs: Vec<Vec<MemoryId>> = Vec::new();
+    let mut alike: FxHashMap<_, Vec<usize>> = FxHashMap::default();
     for id in (0..circuit.memories.len()).map(MemoryId) {
-        match packs.iter_mut().find(|pack| pack.iter().all(|&other| can_share(draft, &for_flags, [id, other]))) {
-            Some(pack) => pack.push(id),
-            None => packs.push(vec![id]),
+        let candidates = alike.entry(shape(id)).or_default();
+        let fits =
+            |&&pack: &&usize| packs[pack].iter().all(|&other| !closes_loop(id, other) && !closes_loop(other, id));
+        match candidates.iter().find(fits) {
+            Some(&pack) => packs[pack].push(id),
+            None => {
+                candidates.push(packs.len());
+                packs.push(vec![id]);
+            }
         }
     }
     packs
@@ -96,10 +103,10 @@ fn offers(draft: &mut Draft, fields: &[(MemoryId, ReadPort)]) -> Vec<Offer<Form>
 pub fn declare(draft: &mut Draft) -> Vec<Port> {
     let circuit = draft.circuit;
     let mut ports = Vec::new();
-    for pack in packs(draft) {
-        let reads: Vec<Vec<ReadPort>> = pack.iter().map(|&id| circuit.reads(id).collect()).collect();
-        for port in 0..reads[0].len() {
-            ports.push(Port::declare(draft, pack.iter().zip(&reads).map(|(&id, reads)| (id, reads[port])).collect()));
+    let reads = circuit.read_ports();
+    for pack in packs(draft, &reads) {
+        for port in 0..reads[pack[0].0].len() {
+            ports.push(Port::declare(draft, pack.iter().map(|&id| (id, reads[id.0][port])).collect()));
         }
     }
     ports

@@ -5,6 +5,16 @@ use twinwatch_circuit::ones;
 
 use crate::netlist::{Bits, NetId, NetKind, Netlist};
 
+/// So many copies of a mask, `stride` bits apart.
+fn repeated(mask: &BigUint, count: u64, stride: u64) -> BigUint {
+    if count == 0 {
+        return BigUint::ZERO;
+    }
+    let half = repeated(mask, count / 2, stride);
+    let even = &half << (count / 2 * stride) | half;
+    if count % 2 == 1 { even | mask << ((count - 1) * stride) } else { even }
+}
+
 /// The bits of its net's word that a selection reads in every slot.
 fn covered(netlist: &Netlist, bits: &Bits<NetId>) -> BigUint {
     let net = &netlist.nets[bits.of.0];
@@ -15,9 +25,7 @@ fn covered(netlist: &Netlist, bits: &Bits<NetId>) -> BigUint {
     }
     let first = ones(bits.width.min(net.width) as u32) << (bits.low % net.width);
     let within_word = bits.strides.iter().filter(|&&(_, stride)| stride < net.width);
-    within_word.fold(first, |mask, &(axis, stride)| {
-        (0..netlist.extent(&[axis])).fold(BigUint::ZERO, |all, slot| all | &mask << (slot * stride))
-    })
+    within_word.fold(first, |mask, &(axis, stride)| repeated(&mask, netlist.extent(&[axis]), stride))
 }
 
 pub fn unread(netlist: &Netlist) -> Vec<NetId> {

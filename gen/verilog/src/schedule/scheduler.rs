@@ -14,6 +14,8 @@ const BUDGET: Delay = 36;
 const LOOP_MARGIN: Delay = 10;
 /// A flip-flop that the flags need counts as this many that only a witness needs, which may be left unconnected.
 const FLAG_WEIGHT: i64 = 16;
+/// With more units than this, finding the fewest flip-flops would take seconds, so each stays as early as it can be.
+const MOST_BALANCED: usize = 8000;
 
 /// The stage of each value and element. Those of dead ones mean nothing.
 #[derive(Debug)]
@@ -21,6 +23,13 @@ pub struct Schedule {
     pub values: Vec<u32>,
     pub elements: Vec<u32>,
     /// The stage of the output ports.
+    pub latency: u32,
+}
+
+/// The earliest stage of each unit, and the constraints that any other choice must meet too.
+pub struct Earliest {
+    constraints: Vec<Constraint>,
+    stages: Vec<i32>,
     pub latency: u32,
 }
 
@@ -39,8 +48,8 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    /// A schedule whose latency is in `wanted`, unless its stores alone take longer.
-    pub fn schedule(&self, wanted: &RangeInclusive<u32>) -> Schedule {
+    /// Stages with a latency in `wanted`, unless the stores alone take longer.
+    pub fn earliest(&self, wanted: &RangeInclusive<u32>) -> Earliest {
         let timing = Timing::new(self.flow, self.units);
         let ports = self.unit(ports_vertex(self.flow));
         // Cutting much finer than a loop allows would buy nothing, and cost registers.
@@ -54,11 +63,18 @@ impl<'a> Scheduler<'a> {
             stages[ports] = *wanted.start() as i32;
             constraints.iter().for_each(|it| stages[it.to] = stages[it.to].max(stages[it.from] + it.distance));
             if stages[ports] <= *wanted.end() as i32 || budget >= timing.longest_path() {
-                self.balance(constraints, &mut stages);
-                return self.of_vertices(&stages);
+                return Earliest { constraints, latency: self.of_vertices(&stages).latency, stages };
             }
             budget += budget / 8;
         }
+    }
+
+    /// The schedule with that latency and the fewest flip-flops.
+    pub fn schedule(&self, Earliest { constraints, mut stages, .. }: Earliest) -> Schedule {
+        if self.units.count <= MOST_BALANCED {
+            self.balance(constraints, &mut stages);
+        }
+        self.of_vertices(&stages)
     }
 
     /// Everything in stage 0, for a dataflow whose stores are all plain.

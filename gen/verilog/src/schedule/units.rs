@@ -64,34 +64,51 @@ fn reads(flow: &Dataflow, live: &Cone) -> Vec<Read> {
     reads
 }
 
-/// Raises `stages` until they meet the constraints, or returns a cycle of those that cannot be met.
-fn settle(stages: &mut [i32], constraints: &[Constraint]) -> Result<(), Vec<usize>> {
-    let highest = stages.iter().max().unwrap_or(&0) + constraints.iter().map(|it| it.distance.max(0)).sum::<i32>();
-    let mut raised_by = vec![usize::MAX; stages.len()];
-    loop {
+/// The cycles of a graph in which each vertex has at most one successor.
+fn cycles(successors: &[Option<usize>]) -> Vec<Vec<usize>> {
+    let mut reached_from = vec![None; successors.len()];
+    let mut cycles = Vec::new();
+    for start in 0..successors.len() {
+        let path = |from: usize| std::iter::successors(Some(from), |&vertex| successors[vertex]);
+        let end = path(start).find(|&vertex| {
+            let was_reached = reached_from[vertex].is_some();
+            reached_from[vertex].get_or_insert(start);
+            was_reached
+        });
+        if let Some(end) = end.filter(|&end| reached_from[end] == Some(start)) {
+            cycles.push(path(end).skip(1).take_while(|&vertex| vertex != end).chain([end]).collect());
+        }
+    }
+    cycles
+}
+
+/// Raises `stages` until they meet the constraints, or returns some cycles of those that cannot be met.
+fn settle(stages: &mut [i32], constraints: &[Constraint]) -> Result<(), Vec<Vec<usize>>> {
+    let mut raised_by = vec![None; stages.len()];
+    for round in 1u64.. {
         let mut is_settled = true;
         for &Constraint { from, to, distance } in constraints {
             if stages[to] < stages[from] + distance {
                 stages[to] = stages[from] + distance;
-                raised_by[to] = from;
+                raised_by[to] = Some(from);
                 is_settled = false;
-                // No path without a cycle is that long, so what raised this leads back into one.
-                if stages[to] > highest {
-                    let start = (0..stages.len()).fold(to, |vertex, _| raised_by[vertex]);
-                    let rest = std::iter::successors(Some(raised_by[start]), |&vertex| Some(raised_by[vertex]));
-                    return Err(rest.take_while(|&vertex| vertex != start).chain([start]).collect());
-                }
             }
         }
         if is_settled {
-            return Ok(());
+            break;
+        }
+        // Vertices that have raised each other would do so for ever.
+        let endless = if round.is_power_of_two() { cycles(&raised_by) } else { Vec::new() };
+        if !endless.is_empty() {
+            return Err(endless);
         }
     }
+    Ok(())
 }
 
 impl Units {
-    /// Fails with the elements of a loop that takes more stages than it has.
-    pub fn new(flow: &Dataflow) -> Result<Units, Vec<ElementId>> {
+    /// Fails with the elements of some loops that take more stages than they have.
+    pub fn new(flow: &Dataflow) -> Result<Units, Vec<Vec<ElementId>>> {
         let live = flow.cone(&flow.outputs);
         let reads = reads(flow, &live);
         let vertices = ports_vertex(flow) + 1;
@@ -125,13 +142,10 @@ impl Units {
             constraints.iter().partition(|it| units[it.from] == units[it.to]);
 
         let mut offsets = vec![0; vertices];
-        settle(&mut offsets, &inner).map_err(|cycle| {
-            cycle
-                .into_iter()
-                .filter_map(|vertex| vertex.checked_sub(flow.values.len()))
-                .map(ElementId)
-                .collect::<Vec<_>>()
-        })?;
+        let elements = |cycle: Vec<usize>| {
+            cycle.into_iter().filter_map(|vertex| vertex.checked_sub(flow.values.len())).map(ElementId).collect()
+        };
+        settle(&mut offsets, &inner).map_err(|cycles| Vec::from_iter(cycles.into_iter().map(elements)))?;
         delay_logic(flow, &inner, &mut offsets);
 
         let mut earliest = vec![i32::MIN; members.len()];
@@ -179,7 +193,7 @@ mod tests {
         let mut stages = [0; 4];
         assert_eq!(settle(&mut stages, &ring(-2)), Ok(()));
         assert_eq!(stages, [0, 1, 2, 0]);
-        let mut cycle = settle(&mut [0; 4], &ring(-1)).unwrap_err();
+        let mut cycle = settle(&mut [0; 4], &ring(-1)).unwrap_err().concat();
         cycle.sort();
         assert_eq!(cycle, [0, 1, 2]);
     }
