@@ -22,6 +22,8 @@ pub const DEFAULT_LENGTH: u64 = 32;
 /// A fixed monitor keeps a `window` of up to this many runs in a pool, which is smaller than a table.
 pub const LARGEST_POOLED_WINDOW: u64 = 16;
 
+/// The most formulas of a spec that are monitored on their own.
+pub const MAX_CONJUNCTS: usize = 5000;
 /// The most states of one automaton.
 pub const MAX_STATES: usize = 4096;
 /// The most registers of one state. More are the sign of a disjunction that grows without end.

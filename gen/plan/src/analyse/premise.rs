@@ -11,7 +11,7 @@ use super::pool::PoolSizes;
 use super::runs::{Job, search};
 use super::trigger::MOST_COUNTED;
 use crate::automaton::Goal;
-use crate::logic::{Bdd, Dimension, Logic, bdd};
+use crate::logic::{Bdd, Dimension, Fuel, Logic, bdd};
 use crate::options::Target;
 use crate::reads::tells_runs_apart;
 use crate::rewrite::Rewrite;
@@ -20,8 +20,8 @@ use crate::store_plan::{RunShape, RunStore, Search, Trigger, TriggerMonitor};
 /// Where counting meets every stored run, it stops sooner.
 const MOST_COUNTED_IN_POOL: u64 = 100;
 
-pub fn premise(spec: &mut Spec, job: &Job, names: &[String], main: &Search) -> Option<Trigger> {
-    let is_uniqueness = is_uniqueness(spec, job, main);
+pub fn premise(spec: &mut Spec, job: &Job, names: &[String], main: &Search, fuel: &Fuel) -> Option<Trigger> {
+    let is_uniqueness = is_uniqueness(spec, job, main, fuel);
     let goal = Goal::of(job.formula).bare(&spec.terms);
     let at_first = premise_now(spec, goal, is_uniqueness);
     let (premise, shape) = match at_first {
@@ -45,7 +45,8 @@ pub fn premise(spec: &mut Spec, job: &Job, names: &[String], main: &Search) -> O
         }
     };
     let sizes = PoolSizes { capacity: None, ..job.sizes };
-    let search = search(spec, &Job { formula, shape, sizes, done: None, options: Target::Host.into(), ..*job }).ok()?;
+    let search =
+        search(spec, &Job { formula, shape, sizes, done: None, options: Target::Host.into(), ..*job }, fuel).ok()?;
     let limit = match search.store {
         RunStore::None => None,
         RunStore::Tables { .. } | RunStore::Window { .. } => Some(MOST_COUNTED),
@@ -65,7 +66,7 @@ fn invariant(spec: &mut Spec, goal: Goal) -> Option<Goal> {
 }
 
 /// Whether two runs that are equal in everything can be bad together. Then runs that differ have passed.
-fn is_uniqueness(spec: &mut Spec, job: &Job, main: &Search) -> bool {
+fn is_uniqueness(spec: &mut Spec, job: &Job, main: &Search, fuel: &Fuel) -> bool {
     let terms = &mut spec.terms;
     if !tells_runs_apart(terms, job.formula) {
         return !terms.facts(job.formula).future && main.alone.can_fail();
@@ -85,7 +86,7 @@ fn is_uniqueness(spec: &mut Spec, job: &Job, main: &Search) -> bool {
         let twins = terms.substitute(job.formula, &mut order);
         let formula = terms.local(twins);
         let is_temporal = terms.facts(formula).future;
-        search(spec, &Job { formula, variables: 1, ..*job })
+        search(spec, &Job { formula, variables: 1, ..*job }, fuel)
             .is_ok_and(|twins| twins.alone.can_fail() && !(is_temporal && main.alone.can_fail()))
     })
 }

@@ -9,22 +9,34 @@ use super::runs::{Job, search};
 use super::stream::{block_plan, stream_plan};
 use super::trigger::{block_trigger, stream_trigger};
 use crate::limits::Planned;
+use crate::logic::Fuel;
 use crate::normalise::{Formula, NormalSpec, RunFormula, over_events};
 use crate::options::Options;
 use crate::reads::has_operator;
 use crate::store_plan::{Monitor, PropertyStores, RunShape, RunsPlan, StorePlan};
 
+/// Triggers have fuel of their own, so that the host refuses just what a device does.
+struct Fuels {
+    monitors: Fuel,
+    triggers: Fuel,
+}
+
 pub fn analyse(normal: NormalSpec, options: Options) -> Result<StorePlan, Vec<Diagnostic>> {
-    let NormalSpec { mut spec, end_of_run, histories, formulas } = normal;
+    let NormalSpec { mut spec, end_of_run, histories, formulas, fuel } = normal;
     let mut properties = Vec::new();
     let mut errors = Vec::new();
+    let fuels = Fuels { monitors: fuel, triggers: Fuel::default() };
     for (property, formula) in spec.properties.clone().iter().zip(formulas) {
-        match formula.and_then(|formula| property_stores(&mut spec, property, formula, end_of_run, options)) {
+        match formula.and_then(|formula| property_stores(&mut spec, property, formula, end_of_run, options, &fuels)) {
             Ok(stores) => {
                 let recovery = recovery(&mut spec, &histories, property, &stores.monitor);
                 properties.push(PropertyStores { recovery, ..stores });
             }
             Err(error) => errors.push(error),
+        }
+        // The others might be refused only for what this one has used.
+        if !errors.is_empty() && fuels.monitors.is_low() {
+            break;
         }
     }
     let queues = queue_plans(&spec, !options.target.is_host()).unwrap_or_else(|error| {
@@ -45,20 +57,21 @@ fn property_stores(
     formula: Formula,
     end_of_run: SignalId,
     options: Options,
+    fuels: &Fuels,
 ) -> Planned<PropertyStores> {
     let on_host = options.target.is_host();
     let stores = match formula {
         Formula::Stream(source, conjuncts) => PropertyStores {
-            monitor: Monitor::Stream(stream_plan(spec, property, source, &conjuncts, options.stores)?),
-            trigger: on_host.then(|| stream_trigger(spec, property, source)).flatten(),
+            monitor: Monitor::Stream(stream_plan(spec, property, source, &conjuncts, options.stores, &fuels.monitors)?),
+            trigger: on_host.then(|| stream_trigger(spec, property, source, &fuels.triggers)).flatten(),
             recovery: None,
         },
         Formula::Automaton(block) => PropertyStores {
-            monitor: Monitor::Stream(block_plan(spec, property, &block, options.stores)?),
-            trigger: on_host.then(|| block_trigger(spec, property, &block)).flatten(),
+            monitor: Monitor::Stream(block_plan(spec, property, &block, options.stores, &fuels.monitors)?),
+            trigger: on_host.then(|| block_trigger(spec, property, &block, &fuels.triggers)).flatten(),
             recovery: None,
         },
-        Formula::Runs(source) => runs_stores(spec, property, source, end_of_run, options)?,
+        Formula::Runs(source) => runs_stores(spec, property, source, end_of_run, options, fuels)?,
     };
     // A rule of a module may have nothing to say of one instance, such as a `ready` that is tied high.
     // That a model makes a property true, as one of minimality may, is an answer and no slip.
@@ -79,21 +92,23 @@ fn runs_stores(
     mut source: RunFormula,
     end_of_run: SignalId,
     options: Options,
+    fuels: &Fuels,
 ) -> Planned<PropertyStores> {
     let mut job = Job::new(spec, property, &source, end_of_run, options);
     let has_duration = spec.terms.facts(job.formula).duration;
     let (search, durations) = if has_duration {
         let (formula, durations) = over_events(spec, property, job.formula, job.variables, options.target);
-        let search = search(spec, &Job { formula, shape: RunShape::SINGLE_EVENTS, done: None, ..job })?;
+        let search =
+            search(spec, &Job { formula, shape: RunShape::SINGLE_EVENTS, done: None, ..job }, &fuels.monitors)?;
         job.formula = durations.postponed;
         source.shown = durations.held.iter().map(|&(_, held)| held).chain([durations.elapsed]).collect();
         source.classes.clear();
         (search, Some(durations))
     } else {
-        (search(spec, &job)?, None)
+        (search(spec, &job, &fuels.monitors)?, None)
     };
     let wants_premise = options.target.is_host() && source.quantifier == Quantifier::Forall;
-    let trigger = wants_premise.then(|| premise(spec, &job, &source.variables, &search)).flatten();
+    let trigger = wants_premise.then(|| premise(spec, &job, &source.variables, &search, &fuels.triggers)).flatten();
     Ok(PropertyStores {
         monitor: Monitor::Runs(RunsPlan { source, search, durations }.into()),
         trigger,

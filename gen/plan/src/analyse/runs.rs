@@ -120,11 +120,11 @@ fn network(compiler: &mut Compiler, shape: RunShape, goals: &[Goal]) -> Result<N
     Ok(Network::gate(true, networks?))
 }
 
-pub fn search(spec: &mut Spec, job: &Job) -> Planned<Search> {
-    let fuel = &Fuel::default();
+pub fn search(spec: &mut Spec, job: &Job, fuel: &Fuel) -> Planned<Search> {
+    let has_little_fuel = fuel.top_up();
     let mut search = choose_store(spec, job, Logic::default(), fuel)
         .or_else(|_| choose_store(spec, job, Logic::coarse(), fuel))
-        .map_err(|refusal| refusal.at(job.span))?;
+        .map_err(|refusal| refusal.or_starved(has_little_fuel).at(job.span))?;
     let checks = if let RunStore::Pool(pool) = &search.store { &pool.checks[..] } else { &[] };
     let networks = checks.iter().map(|check| &check.network).chain([&search.alone]);
     if networks.flat_map(Network::states).any(|state| state.keeping == Keeping::Many) {

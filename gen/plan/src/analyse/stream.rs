@@ -9,7 +9,7 @@ use crate::automaton::{
 };
 use crate::limits::Planned;
 use crate::logic::{Fuel, Logic};
-use crate::normalise::{Conjunct, SmallDomain, is_impossible, with_chains};
+use crate::normalise::{Conjunct, SmallDomain, is_impossible, with_chains, without_quantifiers};
 use crate::options::Stores;
 use crate::rewrite::Rewrite;
 use crate::store_plan::StreamPlan;
@@ -20,10 +20,11 @@ pub fn stream_plan(
     source: TermId,
     conjuncts: &[Conjunct],
     stores: Stores,
+    fuel: &Fuel,
 ) -> Planned<StreamPlan> {
     let mut networks = Vec::new();
     for conjunct in conjuncts {
-        let network = conjunct_network(spec, property, conjunct, stores)?;
+        let network = conjunct_network(spec, property, conjunct, stores, fuel)?;
         if !(network.can_fail() || network.can_hold() || network.is_valid()) {
             return Err(undecidable(conjunct));
         }
@@ -47,16 +48,23 @@ fn undecidable(conjunct: &Conjunct) -> Diagnostic {
 }
 
 /// The first form of a conjunct that can never be full, or else the first that works.
-pub fn conjunct_network(spec: &mut Spec, property: &Property, conjunct: &Conjunct, stores: Stores) -> Planned<Network> {
+pub fn conjunct_network(
+    spec: &mut Spec,
+    property: &Property,
+    conjunct: &Conjunct,
+    stores: Stores,
+    fuel: &Fuel,
+) -> Planned<Network> {
     let takes_any = property.capacity.is_some() || stores == Stores::Pools;
-    let fuel = &Fuel::default();
+    let has_little_fuel = fuel.top_up();
     let network = |spec: &mut Spec, goal: Goal, small: SmallDomain| {
         compiled(spec, property, goal.term, small, stores, fuel, |compiler| compile_network(compiler, goal))
     };
     let as_chains = |spec: &mut Spec| {
         let (goal, small) = conjunct.forms[0];
-        let chained = goal.with(with_chains(&mut spec.terms, goal.term));
-        (chained != goal).then(|| network(spec, chained, small).ok()).flatten()
+        let chained = Some(with_chains(&mut spec.terms, goal.term)).filter(|&chained| chained != goal.term)?;
+        let plain = without_quantifiers(spec, chained, small, fuel).ok()?;
+        network(spec, goal.with(plain.term), small).ok()
     };
     if let Some(network) = (stores == Stores::Constraints).then(|| as_chains(spec)).flatten() {
         return Ok(network);
@@ -71,12 +79,20 @@ pub fn conjunct_network(spec: &mut Spec, property: &Property, conjunct: &Conjunc
     // Curing any other cause would only lead to this one.
     let may_be_decided = conjunct.forms.iter().all(|(goal, _)| may_be_decided(&spec.terms, goal.term));
     best.or_else(|refusal| {
-        let chains = (refusal == Refusal::Budget).then(|| as_chains(spec)).flatten();
-        chains.ok_or_else(|| if may_be_decided { refusal.at(conjunct.span) } else { undecidable(conjunct) })
+        as_chains(spec).ok_or_else(|| {
+            if may_be_decided { refusal.or_starved(has_little_fuel).at(conjunct.span) } else { undecidable(conjunct) }
+        })
     })
 }
 
-pub fn block_plan(spec: &mut Spec, property: &Property, block: &Automaton, stores: Stores) -> Planned<StreamPlan> {
+pub fn block_plan(
+    spec: &mut Spec,
+    property: &Property,
+    block: &Automaton,
+    stores: Stores,
+    fuel: &Fuel,
+) -> Planned<StreamPlan> {
+    let has_little_fuel = fuel.top_up();
     let transitions = || block.states.iter().flat_map(|state| &state.transitions);
     let reaches = |verdict: Destination| transitions().any(|transition| transition.target == verdict);
     let has_both = reaches(Destination::Violated) && reaches(Destination::Satisfied);
@@ -99,8 +115,8 @@ pub fn block_plan(spec: &mut Spec, property: &Property, block: &Automaton, store
     };
     let always = spec.terms.int(true);
     let compile = |compiler: &mut Compiler| compile_block(compiler, block, is_deterministic);
-    let part = compiled(spec, property, always, SmallDomain::Guessed, stores, &Fuel::default(), compile)
-        .map_err(|refusal| refusal.at(property.span))?;
+    let part = compiled(spec, property, always, SmallDomain::Guessed, stores, fuel, compile)
+        .map_err(|refusal| refusal.or_starved(has_little_fuel).at(property.span))?;
     let plan = StreamPlan {
         is_block: true,
         can_be_violated: part.can_fail,

@@ -11,6 +11,7 @@ use twinwatch_lang::{
 use super::guards::{Guarded, conjuncts, opened};
 use super::stream::conjunct_network;
 use crate::automaton::{Goal, Network};
+use crate::logic::Fuel;
 use crate::normalise::Conjunct;
 use crate::options::Stores;
 use crate::reads::signals_read;
@@ -35,13 +36,13 @@ struct Mutator<'a> {
     allowance: usize,
 }
 
-pub fn stream_trigger(spec: &mut Spec, property: &Property, formula: TermId) -> Option<Trigger> {
+pub fn stream_trigger(spec: &mut Spec, property: &Property, formula: TermId, fuel: &Fuel) -> Option<Trigger> {
     let Mutant { formula, text } = Mutator { spec, allowance: MOST_MUTATED }.mutant(Goal::of(formula), true);
-    monitored(spec, property, formula, text?)
+    monitored(spec, property, formula, text?, fuel)
 }
 
 /// A block is triggered by what takes it out of its initial states.
-pub fn block_trigger(spec: &mut Spec, property: &Property, block: &Automaton) -> Option<Trigger> {
+pub fn block_trigger(spec: &mut Spec, property: &Property, block: &Automaton, fuel: &Fuel) -> Option<Trigger> {
     let mut guards = Vec::new();
     for transition in block.states.iter().filter(|state| state.initial).flat_map(|state| &state.transitions) {
         match transition.target {
@@ -58,13 +59,14 @@ pub fn block_trigger(spec: &mut Spec, property: &Property, block: &Automaton) ->
     let leaves = spec.terms.any(guards);
     let stays = spec.terms.not(leaves);
     let formula = spec.terms.make(Op::Always(None), &[stays]);
-    monitored(spec, property, formula, format!("`{}`", spec.show(leaves, &[])))
+    monitored(spec, property, formula, format!("`{}`", spec.show(leaves, &[])), fuel)
 }
 
 /// A mutant that no fixed monitor can hold, or that cannot fail, tells nothing.
-fn monitored(spec: &mut Spec, property: &Property, mutant: TermId, text: String) -> Option<Trigger> {
-    let conjuncts = Conjunct::all(spec, property, mutant).ok()?;
-    let networks = conjuncts.iter().map(|conjunct| conjunct_network(spec, property, conjunct, Stores::Cheapest).ok());
+fn monitored(spec: &mut Spec, property: &Property, mutant: TermId, text: String, fuel: &Fuel) -> Option<Trigger> {
+    let conjuncts = Conjunct::all(spec, property, mutant, fuel).ok()?;
+    let networks =
+        conjuncts.iter().map(|conjunct| conjunct_network(spec, property, conjunct, Stores::Cheapest, fuel).ok());
     let network = Network::gate(true, networks.collect::<Option<_>>()?);
     let limit = network.states().any(|state| state.is_stored()).then_some(MOST_COUNTED);
     network.can_fail().then_some(Trigger { text, monitor: TriggerMonitor::Stream(network), limit })

@@ -1,5 +1,7 @@
 //! Making an automaton smaller.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use twinwatch_lang::TermId;
@@ -7,8 +9,29 @@ use twinwatch_lang::TermId;
 use super::model::{Automaton, Edge, State};
 use crate::logic::{Bdd, bdd};
 
+/// Guards are joined while that takes no more than twice their own nodes and this many. Past that, each further one
+/// could double the size.
+const SPARE_NODES: usize = 2000;
+
 /// A state's edges with classes for their targets, those with the same effect joined.
 type Signature = Vec<((Option<usize>, Vec<TermId>), Bdd)>;
+
+/// The disjunction of some guards, in parts if it would be much larger than they are.
+fn joined<'a>(guards: impl IntoIterator<Item = &'a Bdd>) -> Vec<Bdd> {
+    let mut parts: Vec<Bdd> = Vec::new();
+    let mut room = SPARE_NODES;
+    for guard in guards {
+        room += 2 * guard.size();
+        match parts.last_mut().and_then(|last| Some((bdd::or_within(room, last, guard)?, last))) {
+            Some((both, last)) => *last = both,
+            None => {
+                room = SPARE_NODES + 2 * guard.size();
+                parts.push(guard.clone());
+            }
+        }
+    }
+    parts
+}
 
 fn predecessors(automaton: &Automaton) -> Vec<Vec<usize>> {
     let mut predecessors = vec![Vec::new(); automaton.states.len()];
@@ -48,7 +71,7 @@ pub fn immortal_states(automaton: &Automaton) -> Vec<bool> {
     let mut open: Vec<usize> = (0..automaton.states.len()).collect();
     while let Some(state) = open.pop() {
         let lasting = automaton.states[state].edges.iter().filter(|edge| edge.to.is_none_or(|to| immortal[to]));
-        if immortal[state] && !bdd::any(lasting.map(|edge| &edge.guard)).is_true() {
+        if immortal[state] && !joined(lasting.map(|edge| &edge.guard)).iter().any(Bdd::is_true) {
             immortal[state] = false;
             open.extend(&predecessors[state]);
         }
@@ -57,12 +80,12 @@ pub fn immortal_states(automaton: &Automaton) -> Vec<bool> {
 }
 
 fn signature(automaton: &Automaton, state: usize, classes: &[usize]) -> Signature {
-    let mut effects = std::collections::BTreeMap::new();
+    let mut effects: BTreeMap<_, Vec<&Bdd>> = BTreeMap::new();
     for Edge { guard, to, values, .. } in &automaton.states[state].edges {
-        let any = effects.entry((to.map(|to| classes[to]), values.clone())).or_insert_with(|| bdd::constant(false));
-        *any = any.or(guard);
+        effects.entry((to.map(|to| classes[to]), values.clone())).or_default().push(guard);
     }
-    effects.into_iter().collect()
+    let edges = effects.into_iter().map(|(effect, guards)| std::iter::repeat(effect).zip(joined(guards)));
+    edges.flatten().collect()
 }
 
 /// For each state, its class of states that behave alike. Only states whose targets have moved are looked at again.

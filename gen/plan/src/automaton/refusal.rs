@@ -9,6 +9,8 @@ use crate::logic::TooLarge;
 pub enum Refusal {
     /// It needs too many states, or too large a BDD.
     Budget,
+    /// It needs more work than the formulas before it have left.
+    Starved,
     /// One obligation is held with ever more values. That is most likely endless.
     Piling,
     /// It needs a delay line of this length.
@@ -30,6 +32,12 @@ impl From<TooLarge> for Refusal {
 }
 
 impl Refusal {
+    /// The same, unless it may only be for lack of fuel.
+    pub fn or_starved(self, had_little_fuel: bool) -> Refusal {
+        let is_open_ended = matches!(self, Refusal::Budget | Refusal::Piling | Refusal::Unbounded | Refusal::Unroll(_));
+        if had_little_fuel && is_open_ended { Refusal::Starved } else { self }
+    }
+
     pub fn at(self, span: Span) -> Diagnostic {
         let few = format!("quantify over at most {SMALL_DOMAIN} values");
         match self {
@@ -38,6 +46,9 @@ impl Refusal {
                 format!("this formula needs an automaton of more than {MAX_STATES} states, or too long to work it out"),
             )
             .help("split it into several properties, shorten bounds that are nested, or count with a `reg`"),
+            Refusal::Starved => Diagnostic::error(span, "with this formula, the spec passes the limit of work to find its automata")
+                .label("those before it have taken most of that")
+                .help("give the hardest properties specs of their own"),
             Refusal::Delay(length) => Diagnostic::error(
                 span,
                 format!("this needs a delay line of {length} events, and the limit is {MAX_DELAY}"),

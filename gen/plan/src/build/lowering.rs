@@ -14,6 +14,7 @@ use super::stamp::EventNumber;
 use super::state::Cell;
 use crate::expression::{Value, Values, operate};
 use crate::limits::{EVENT_BITS, MAX_DELAY};
+use crate::logic::Fuel;
 use crate::normalise::{SmallDomain, without_quantifiers};
 use crate::options::Target;
 use crate::rewrite::Rewrite;
@@ -32,6 +33,8 @@ pub struct Lowering {
     pub queue_plans: Vec<QueuePlan>,
     /// Faults in expressions, which do not stop the lowering.
     errors: Vec<Diagnostic>,
+    /// For the quantifiers in signals.
+    fuel: Fuel,
     signals: FxHashMap<SignalId, Value>,
     /// The `reg`s whose next values are still to be lowered.
     undriven: Vec<(Cell, TermId, Type)>,
@@ -102,6 +105,7 @@ impl Lowering {
             b,
             target,
             errors: Vec::new(),
+            fuel: Fuel::default(),
             undriven: Vec::new(),
             past: FxHashMap::default(),
             conditions: FxHashMap::default(),
@@ -176,7 +180,7 @@ impl Lowering {
                 let body = self.spec.terms.with_value(args[1], variable, args[0]);
                 self.lower(frame, body)
             }
-            Op::Quantified(..) => match without_quantifiers(&mut self.spec, term, SmallDomain::Guessed) {
+            Op::Quantified(..) => match without_quantifiers(&mut self.spec, term, SmallDomain::Guessed, &self.fuel) {
                 Ok(plain) => self.lower(frame, plain.term),
                 Err(error) => {
                     self.errors.push(error);

@@ -19,8 +19,14 @@ pub fn constant(value: bool) -> Bdd {
     of_nodes(&[BddNode::mk_one(MAX_VARIABLES)][..value.into()])
 }
 
-pub fn is_set(variable: BddVariable) -> Bdd {
-    of_nodes(&[BddNode::mk_one(MAX_VARIABLES), BddNode::mk_node(variable, BddPointer::zero(), BddPointer::one())])
+/// Whether any of some variables is set. They come in order.
+pub fn any_is_set(variables: impl DoubleEndedIterator<Item = BddVariable>) -> Bdd {
+    let mut nodes = vec![BddNode::mk_one(MAX_VARIABLES)];
+    for variable in variables.rev() {
+        let otherwise = if nodes.len() == 1 { BddPointer::zero() } else { BddPointer::from_index(nodes.len()) };
+        nodes.push(BddNode::mk_node(variable, otherwise, BddPointer::one()));
+    }
+    if nodes.len() == 1 { constant(false) } else { of_nodes(&nodes) }
 }
 
 pub fn and(a: &Bdd, b: &Bdd) -> Result<Bdd, TooLarge> {
@@ -28,7 +34,12 @@ pub fn and(a: &Bdd, b: &Bdd) -> Result<Bdd, TooLarge> {
 }
 
 pub fn or(a: &Bdd, b: &Bdd) -> Result<Bdd, TooLarge> {
-    Bdd::binary_op_with_limit(MAX_NODES, a, b, op_function::or).ok_or(TooLarge)
+    or_within(MAX_NODES, a, b).ok_or(TooLarge)
+}
+
+/// The disjunction, unless it has more than `most_nodes`.
+pub fn or_within(most_nodes: usize, a: &Bdd, b: &Bdd) -> Option<Bdd> {
+    Bdd::binary_op_with_limit(most_nodes, a, b, op_function::or)
 }
 
 pub fn implies(a: &Bdd, b: &Bdd) -> bool {

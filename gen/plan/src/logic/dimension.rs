@@ -5,7 +5,7 @@ use num_bigint::BigInt;
 use num_traits::Zero;
 use twinwatch_lang::{Op, Range, TermId, Terms, Type, VariableId};
 
-use super::bdd::{Bdd, constant, is_set};
+use super::bdd::{Bdd, any_is_set, constant};
 use super::linear::Form;
 use super::sides::{Side, side};
 use crate::rewrite::Rewrite;
@@ -29,7 +29,7 @@ impl Dimension {
         self.cuts.len() + 1
     }
 
-    pub fn variables(&self) -> impl Iterator<Item = BddVariable> + use<> {
+    pub fn variables(&self) -> impl DoubleEndedIterator<Item = BddVariable> + ExactSizeIterator + use<> {
         (self.first_variable..self.first_variable + self.cuts.len()).map(BddVariable::from_index)
     }
 
@@ -38,7 +38,7 @@ impl Dimension {
         if count == self.regions() {
             return constant(true);
         }
-        self.variables().take(count).fold(constant(false), |any, variable| any.or(&is_set(variable)))
+        any_is_set(self.variables().take(count))
     }
 
     pub fn within(&self, region: usize) -> Bdd {

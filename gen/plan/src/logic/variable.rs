@@ -9,6 +9,9 @@ use super::conditions::Logic;
 use super::linear;
 use crate::rewrite::Rewrite;
 
+/// A dimension with more regions is not searched for an order, as that takes time in their square for each condition.
+const MOST_ORDERED_REGIONS: usize = 128;
+
 /// A value that a variable is compared with.
 #[derive(Clone)]
 pub struct Point {
@@ -52,7 +55,7 @@ pub fn generic(logic: &Logic, terms: &mut Terms, bdd: &Bdd, variable: VariableId
     exceptions.and(&elsewhere).is_false().then(|| (generic, covering(points, |point| &point.at, &exceptions)))
 }
 
-/// Whether a condition that holds for one value of a variable holds for all greater ones, or for all lesser.
+/// Whether a condition that holds for one value of a variable is known to hold for all greater ones, or for all lesser.
 pub fn is_monotone(logic: &Logic, terms: &Terms, bdd: &Bdd, variable: VariableId, upwards: bool) -> bool {
     let mut dimensions = logic
         .support(bdd)
@@ -60,6 +63,9 @@ pub fn is_monotone(logic: &Logic, terms: &Terms, bdd: &Bdd, variable: VariableId
         .map(|index| &logic.dimensions[index])
         .filter(|dimension| dimension.mentions(terms, variable));
     dimensions.all(|dimension| {
+        if dimension.regions() > MOST_ORDERED_REGIONS {
+            return false;
+        }
         let cases: Vec<Bdd> = (0..dimension.regions()).map(|region| logic.in_region(bdd, dimension, region)).collect();
         dimension.linear_in(terms, variable).is_some_and(|(factor, _)| {
             let from = usize::from(factor.is_positive() != upwards);

@@ -2,10 +2,11 @@
 //!
 //! An automaton needs a state for each combination of what such a formula's parts still wait for. A chain has one for
 //! each event of the wait, and asks there what the events so far have made of the formula. It decides at the same event,
-//! and owes the same at the end of a capture.
+//! and owes the same at the end of a capture. A value that it freezes is an earlier event's, and its quantifiers speak of
+//! one event, so it needs no pool and no guess.
 
 use rustc_hash::FxHashMap;
-use twinwatch_lang::{Bound, Op, Term, TermId, Terms};
+use twinwatch_lang::{Bound, Op, Quantifier, Term, TermId, Terms, VariableId};
 
 use crate::rewrite::Rewrite;
 
@@ -32,19 +33,23 @@ struct Chains<'a> {
     reaches: FxHashMap<TermId, Option<Reach>>,
     /// Of a formula that began so many events ago, if more may come or if none does.
     truths: FxHashMap<(TermId, i64, bool), Truth>,
+    /// A term of the present as it was so many events ago.
+    earlier: FxHashMap<(TermId, i64), TermId>,
     rewritten: FxHashMap<TermId, TermId>,
 }
 
-/// The formula with a chain for each largest part that can be one.
+/// The formula with a chain for each largest part that can be one. The quantifiers in those are still to be eliminated.
 pub fn with_chains(terms: &mut Terms, formula: TermId) -> TermId {
-    Chains { terms, reaches: FxHashMap::default(), truths: FxHashMap::default(), rewritten: FxHashMap::default() }
-        .rewrite(formula)
+    let (reaches, truths, earlier, rewritten) = Default::default();
+    Chains { terms, reaches, truths, earlier, rewritten }.rewrite(formula)
 }
 
 /// The offsets at which an operator reads its operands.
 fn offsets(op: &Op) -> Option<Bound> {
     match *op {
-        Op::Not | Op::And | Op::Or | Op::Implies | Op::Iff | Op::If => Some(Bound { low: 0, high: 0 }),
+        Op::Not | Op::And | Op::Or | Op::Implies | Op::Iff | Op::If | Op::Freeze(_) | Op::Quantified(..) => {
+            Some(Bound { low: 0, high: 0 })
+        }
         Op::Next(count) => Some(Bound { low: count, high: count }),
         Op::Always(bound) | Op::Eventually(bound) => bound,
         _ => None,
@@ -77,9 +82,7 @@ impl Chains<'_> {
     }
 
     fn reach(&mut self, term: TermId) -> Option<Reach> {
-        if !self.terms.facts(term).variables.is_empty() {
-            return None;
-        } else if !self.terms.facts(term).future {
+        if !self.terms.facts(term).future {
             return Some(Reach { events: 0, operators: 1 });
         } else if let Some(&reach) = self.reaches.get(&term) {
             return reach;
@@ -143,6 +146,34 @@ impl Chains<'_> {
         Truth { holds: self.terms.int(value == Some(true)), fails: self.terms.int(value == Some(false)) }
     }
 
+    /// A term of the present as it was `age` events ago. A variable has the same value at every event.
+    fn earlier(&mut self, term: TermId, age: i64) -> TermId {
+        if age <= 0 || self.terms.as_int(term).is_some() || matches!(self.terms[term].op, Op::Variable(_)) {
+            return term;
+        } else if let Some(&earlier) = self.earlier.get(&(term, age)) {
+            return earlier;
+        }
+        let earlier = if self.terms.facts(term).variables.is_empty() {
+            let operands = [self.earlier(term, age - 1), self.terms.int(true)];
+            self.terms.make(Op::Prev, &operands)
+        } else {
+            let Term { op, args } = self.terms[term].clone();
+            let operands: Vec<TermId> = args.into_iter().map(|arg| self.earlier(arg, age)).collect();
+            self.terms.make(op, &operands)
+        };
+        self.earlier.insert((term, age), earlier);
+        earlier
+    }
+
+    fn quantified(&mut self, is_universal: bool, variable: VariableId, body: TermId) -> TermId {
+        let quantifier = if is_universal { Quantifier::Forall } else { Quantifier::Exists };
+        if self.terms.mentions(body, variable) {
+            self.terms.make(Op::Quantified(quantifier, variable), &[body])
+        } else {
+            body
+        }
+    }
+
     /// What is known now of a formula at the event `age` events ago, which is still to come if that is negative.
     fn truth(&mut self, term: TermId, age: i64, is_end: bool) -> Truth {
         if let Some(&truth) = self.truths.get(&(term, age, is_end)) {
@@ -153,8 +184,7 @@ impl Chains<'_> {
         } else if age < 0 || self.terms.truth(term).is_some() {
             self.constant(self.terms.truth(term))
         } else {
-            let always = self.terms.int(true);
-            let holds = (0..age).fold(term, |later, _| self.terms.make(Op::Prev, &[later, always]));
+            let holds = self.earlier(term, age);
             Truth { holds, fails: self.terms.not(holds) }
         };
         self.truths.insert((term, age, is_end), truth);
@@ -164,6 +194,12 @@ impl Chains<'_> {
     fn of_connective(&mut self, term: TermId, age: i64, is_end: bool) -> Truth {
         let Term { op, args } = self.terms[term].clone();
         let Bound { low, high } = offsets(&op).expect("the formula has a reach");
+        if let Op::Freeze(variable) = op {
+            let value = self.earlier(args[0], age);
+            let Truth { holds, fails } = self.truth(args[1], age, is_end);
+            let [holds, fails] = [holds, fails].map(|condition| self.terms.with_value(condition, variable, value));
+            return Truth { holds, fails };
+        }
         let mut parts = Vec::new();
         for age in (low..=high).map(|offset| age - offset as i64) {
             match op {
@@ -177,6 +213,10 @@ impl Chains<'_> {
             Op::Implies => self.any(&[parts[0].not(), parts[1]]),
             Op::Iff => self.choice(parts[0], parts[1], parts[1].not()),
             Op::If => self.choice(parts[0], parts[1], parts[2]),
+            Op::Quantified(quantifier, variable) => Truth {
+                holds: self.quantified(quantifier == Quantifier::Forall, variable, parts[0].holds),
+                fails: self.quantified(quantifier == Quantifier::Exists, variable, parts[0].fails),
+            },
             _ => self.all(&parts),
         }
     }

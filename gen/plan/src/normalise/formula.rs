@@ -2,21 +2,23 @@
 
 use indexmap::IndexSet;
 use twinwatch_lang::{
-    Automaton, Body, Definition, Diagnostic, Op, OverRuns, Property, Quantifier, Signal, SignalId, Span, Spec, TermId,
-    Type,
+    Automaton, Body, Definition, Diagnostic, Op, OverRuns, Property, Quantifier, Signal, SignalId, Span, Spec, Term,
+    TermId, Type,
 };
 
 use super::frozen_part::freezing_parts;
 use super::history::without_data_past;
-use super::quantifier::{SmallDomain, small_domain, without_quantifiers};
+use super::quantifier::{SmallDomain, joined, small_domain, without_quantifiers};
 use crate::automaton::Goal;
 use crate::history::History;
-use crate::limits::Planned;
+use crate::limits::{MAX_CONJUNCTS, Planned};
+use crate::logic::Fuel;
 use crate::reads::signals_read;
 use crate::rewrite::Rewrite;
 
 /// With at most this many values, a quantifier is written out before anything else is tried.
 const TINY_DOMAIN: u32 = 4;
+const MANY_CONJUNCTS: usize = 1024;
 
 pub struct NormalSpec {
     /// The spec, to which the planner adds terms, signals and variables of its own.
@@ -24,8 +26,10 @@ pub struct NormalSpec {
     /// A made-up signal: whether this event ends its run.
     pub end_of_run: SignalId,
     pub histories: Vec<History>,
-    /// One for each property. A refusal waits here, so that those of all properties are shown together.
+    /// One for each property, up to one that has used up the fuel. A refusal waits here, so that all are shown together.
     pub formulas: Vec<Planned<Formula>>,
+    /// What is left for the analysis.
+    pub fuel: Fuel,
 }
 
 pub enum Formula {
@@ -66,8 +70,18 @@ pub fn normalise(spec: &Spec) -> Result<NormalSpec, Vec<Diagnostic>> {
     let histories = without_data_past(&mut own)?;
     let never = own.terms.int(false);
     let end_of_run = add_signal(&mut own, "ends".to_owned(), Type::BOOL, never);
-    let formulas = own.properties.clone().iter().map(|property| formula(&mut own, property)).collect();
-    Ok(NormalSpec { spec: own, end_of_run, histories, formulas })
+    let fuel = Fuel::default();
+    let mut formulas = Vec::new();
+    let mut conjuncts = 0;
+    for property in &own.properties.clone() {
+        let formula = formula(&mut own, property, &mut conjuncts, &fuel);
+        let is_last = formula.is_err() && (fuel.is_low() || conjuncts > MAX_CONJUNCTS);
+        formulas.push(formula);
+        if is_last {
+            break;
+        }
+    }
+    Ok(NormalSpec { spec: own, end_of_run, histories, formulas, fuel })
 }
 
 fn add_signal(spec: &mut Spec, name: String, ty: Type, definition: TermId) -> SignalId {
@@ -75,22 +89,49 @@ fn add_signal(spec: &mut Spec, name: String, ty: Type, definition: TermId) -> Si
     SignalId(spec.signals.len() - 1)
 }
 
-fn formula(spec: &mut Spec, property: &Property) -> Planned<Formula> {
+/// `conjuncts` counts those of the spec's formulas on the stream.
+fn formula(spec: &mut Spec, property: &Property, conjuncts: &mut usize, fuel: &Fuel) -> Planned<Formula> {
     Ok(match &property.body {
-        Body::Stream(formula) => Formula::Stream(*formula, Conjunct::all(spec, property, *formula)?),
-        Body::Automaton(block) => Formula::Automaton(automaton(spec, block.clone())?),
-        Body::Runs(over) => Formula::Runs(over_runs(spec, property, over)?),
+        Body::Stream(formula) => {
+            *conjuncts += separate_goals(spec, *formula).len();
+            if *conjuncts > MAX_CONJUNCTS {
+                let message =
+                    format!("with lanes written out, the spec passes the limit of {MAX_CONJUNCTS} separate formulas");
+                return Err(Diagnostic::error(property.span, message)
+                    .help("each part of a top-level `&&` or `forall` over lanes is one"));
+            }
+            Formula::Stream(*formula, Conjunct::all(spec, property, *formula, fuel)?)
+        }
+        Body::Automaton(block) => Formula::Automaton(automaton(spec, block.clone(), fuel)?),
+        Body::Runs(over) => Formula::Runs(over_runs(spec, property, over, fuel)?),
     })
+}
+
+/// The operands of a conjunction. Where they are very many, all that are invariants become one.
+fn separate_goals(spec: &mut Spec, formula: TermId) -> Vec<Goal> {
+    let mut goals = Goal::of(formula).operands(&spec.terms, true);
+    if goals.len() > MANY_CONJUNCTS {
+        let terms = &spec.terms;
+        let is_invariant = |goal: &mut Goal| {
+            let Term { op, args } = &terms[goal.term];
+            !goal.negated && *op == Op::Always(None) && !terms.facts(args[0]).future
+        };
+        let conditions = Vec::from_iter(goals.extract_if(.., is_invariant).map(|goal| terms[goal.term].args[0]));
+        if !conditions.is_empty() {
+            let all = joined(spec, Quantifier::Forall, &conditions);
+            goals.push(Goal::of(spec.terms.make(Op::Always(None), &[all])));
+        }
+    }
+    goals
 }
 
 impl Conjunct {
     /// The conjuncts of a formula on the stream.
-    pub fn all(spec: &mut Spec, property: &Property, formula: TermId) -> Planned<Vec<Conjunct>> {
-        let goals = Goal::of(formula).operands(&spec.terms, true);
-        goals.into_iter().map(|goal| Conjunct::new(spec, property, goal)).collect()
+    pub fn all(spec: &mut Spec, property: &Property, formula: TermId, fuel: &Fuel) -> Planned<Vec<Conjunct>> {
+        separate_goals(spec, formula).into_iter().map(|goal| Conjunct::new(spec, property, goal, fuel)).collect()
     }
 
-    fn new(spec: &mut Spec, property: &Property, goal: Goal) -> Planned<Conjunct> {
+    fn new(spec: &mut Spec, property: &Property, goal: Goal, fuel: &Fuel) -> Planned<Conjunct> {
         let domain = |term: TermId| match spec.terms[term].op {
             Op::Quantified(_, variable) if spec.terms.facts(term).future => small_domain(spec, variable),
             _ => None,
@@ -102,25 +143,26 @@ impl Conjunct {
         };
         let span = spec.terms.span_within(goal.term, property.span).unwrap_or(property.span);
         let goal = goal.with(freezing_parts(spec, goal.term));
-        let mut form = |small| without_quantifiers(spec, goal.term, small).map(|plain| (goal.with(plain.term), small));
+        let mut form =
+            |small| without_quantifiers(spec, goal.term, small, fuel).map(|plain| (goal.with(plain.term), small));
         let mut forms = vec![form(first)?];
         forms.extend(second.and_then(|small| form(small).ok()));
         Ok(Conjunct { span, forms })
     }
 }
 
-fn automaton(spec: &mut Spec, mut block: Automaton) -> Planned<Automaton> {
+fn automaton(spec: &mut Spec, mut block: Automaton, fuel: &Fuel) -> Planned<Automaton> {
     for transition in block.states.iter_mut().flat_map(|state| &mut state.transitions) {
         let values = transition.assignments.iter_mut().filter_map(|(_, value)| value.as_mut());
         for term in values.chain([&mut transition.guard]) {
-            *term = without_quantifiers(spec, *term, SmallDomain::Guessed)?.term;
+            *term = without_quantifiers(spec, *term, SmallDomain::Guessed, fuel)?.term;
         }
     }
     Ok(block)
 }
 
-fn over_runs(spec: &mut Spec, property: &Property, over: &OverRuns) -> Planned<RunFormula> {
-    let plain = without_quantifiers(spec, over.formula, SmallDomain::Guessed)?;
+fn over_runs(spec: &mut Spec, property: &Property, over: &OverRuns, fuel: &Fuel) -> Planned<RunFormula> {
+    let plain = without_quantifiers(spec, over.formula, SmallDomain::Guessed, fuel)?;
     let mut shown = Vec::from_iter(signals_read(spec, &[over.formula]));
     let mut classes: Vec<(String, Vec<String>)> = Vec::new();
     for class in IndexSet::<TermId>::from_iter(plain.classes) {

@@ -12,6 +12,7 @@ use super::rebuild::{Leaves, as_equivalence};
 use super::scope::equated;
 use crate::expression::{Value, Values, evaluate};
 use crate::limits::Planned;
+use crate::logic::Fuel;
 use crate::rewrite::Rewrite;
 
 /// The most BDD nodes that one elimination makes.
@@ -63,6 +64,7 @@ pub fn eliminate(
     mut variables: Vec<VariableId>,
     mut body: TermId,
     classes: &mut Vec<TermId>,
+    fuel: &Fuel,
 ) -> Planned<TermId> {
     variables.retain(|&variable| by_cases(spec, quantifier, variable, body).map(|simpler| body = simpler).is_none());
     let Some(first) = variables.first() else { return Ok(body) };
@@ -81,8 +83,10 @@ pub fn eliminate(
     };
     let room = usize::try_from(&copying).unwrap_or(usize::MAX).min(MAX_OPERATORS);
     for leaves in choices {
-        let mut space = Space::new(MAX_NODES);
-        let Ok((leaves, result)) = blasted(spec, &mut space, quantifier, &variables, body, leaves) else { continue };
+        let mut space = Space::new(MAX_NODES.min(fuel.affordable_nodes()));
+        let outcome = blasted(spec, &mut space, quantifier, &variables, body, leaves);
+        fuel.pay_for_nodes(space.nodes());
+        let Ok((leaves, result)) = outcome else { continue };
         if let Ok(Some(term)) = as_equivalence(&mut spec.terms, &space, &leaves, &result, classes) {
             return Ok(term);
         }
@@ -95,7 +99,7 @@ pub fn eliminate(
     }
     Err(Diagnostic::error(span, format!("eliminating this quantifier passes the limit of {MAX_NODES} BDD nodes, or of {MAX_OPERATORS} operators in the result"))
         .label(format!("written out, it would take {copying} operators"))
-        .help("narrow its range or the values that it meets; products of wide values are the usual cause"))
+        .help("narrow its range or the values that it meets; products of wide values are the usual cause; all formulas of a spec share these nodes"))
 }
 
 /// Whether a condition can be shown to be false for all values of its signals and variables.

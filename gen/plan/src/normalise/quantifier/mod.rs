@@ -8,5 +8,5 @@ mod remove;
 mod scope;
 
 pub use eliminate::is_impossible;
-pub use instances::{SmallDomain, small_domain};
+pub use instances::{SmallDomain, joined, small_domain};
 pub use remove::without_quantifiers;

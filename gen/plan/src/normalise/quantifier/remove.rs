@@ -7,6 +7,7 @@ use super::eliminate::eliminate;
 use super::instances::SmallDomain;
 use super::scope::scoped;
 use crate::limits::Planned;
+use crate::logic::Fuel;
 
 /// A term in which the only quantifiers span events.
 pub struct Eliminated {
@@ -15,13 +16,13 @@ pub struct Eliminated {
     pub classes: Vec<TermId>,
 }
 
-pub fn without_quantifiers(spec: &mut Spec, root: TermId, small: SmallDomain) -> Planned<Eliminated> {
+pub fn without_quantifiers(spec: &mut Spec, root: TermId, small: SmallDomain, fuel: &Fuel) -> Planned<Eliminated> {
     let mut classes = Vec::new();
     if !spec.terms.under(root).iter().any(|&term| matches!(spec.terms[term].op, Op::Quantified(..))) {
         return Ok(Eliminated { term: root, classes });
     }
     let narrowed = scoped(spec, root, small, &mut FxHashMap::default());
-    let term = eliminated(spec, narrowed, &mut FxHashMap::default(), &mut classes)?;
+    let term = eliminated(spec, narrowed, &mut FxHashMap::default(), &mut classes, fuel)?;
     Ok(Eliminated { term, classes })
 }
 
@@ -30,6 +31,7 @@ fn eliminated(
     term: TermId,
     done: &mut FxHashMap<TermId, TermId>,
     classes: &mut Vec<TermId>,
+    fuel: &Fuel,
 ) -> Planned<TermId> {
     if let Some(&result) = done.get(&term) {
         return Ok(result);
@@ -47,12 +49,12 @@ fn eliminated(
                 variables.push(variable);
                 body = spec.terms[body].args[0];
             }
-            let body = eliminated(spec, body, done, classes)?;
-            eliminate(spec, quantifier, variables, body, classes)?
+            let body = eliminated(spec, body, done, classes, fuel)?;
+            eliminate(spec, quantifier, variables, body, classes, fuel)?
         }
         _ => {
             let operands =
-                args.iter().map(|&arg| eliminated(spec, arg, done, classes)).collect::<Planned<Vec<TermId>>>()?;
+                args.iter().map(|&arg| eliminated(spec, arg, done, classes, fuel)).collect::<Planned<Vec<TermId>>>()?;
             if operands == args { term } else { spec.terms.apply(op, &operands, span) }
         }
     };
