@@ -29,6 +29,7 @@ fn absurd_specs_are_refused_within_two_gibibytes() {
         "lanes c[1000000000] { p: bool } property t: always forall a in c: a.p;".to_owned(),
         "lanes c[256] { p: bool } property t: always forall a, b, d, e, f in c: a.p || b.p || d.p || e.p || f.p;"
             .to_owned(),
+        "lanes c[80] { p: bool } property t: forall a, b in c: always (a.p -> next b.p);".to_owned(),
         "input n: u64; property t: always exists p, q in u32: p > 1 && q > 1 && p * q == n;".to_owned(),
         "input v: u32; runs r = each; property t with capacity 99999999999: forall a, b in r: a.v == b.v;".to_owned(),
         " ".repeat(5 << 20),

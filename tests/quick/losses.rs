@@ -5,7 +5,7 @@ use num_bigint::BigInt;
 use twinwatch_plan::Target;
 
 use crate::decoders::shown;
-use crate::promises::{Damage, monitor};
+use crate::oracle::{Damage, monitor};
 use crate::support::wires::{Levels, Traffic, table};
 use crate::support::{Trace, compile, plan, seeds};
 

@@ -16,6 +16,7 @@ mod losses;
 mod manual;
 mod minimize;
 mod newcomer;
+mod oracle;
 mod promises;
 mod reports;
 mod stores;

@@ -64,6 +64,36 @@ fn run(circuit: &Circuit, events: &[[u64; 5]]) -> Vec<Vec<BigUint>> {
     expected
 }
 
+/// Holds each event for a while. What is shown must be what stepping gives, and what is skipped must leave the first
+/// output as it is. Returns how many events were skipped.
+fn run_held(circuit: &Circuit, rows: &[[u64; 5]], seed: u64) -> u64 {
+    let mut random = Rng::with_seed(seed);
+    let counts = Vec::from_iter(rows.iter().map(|_| 1 + (random.usize(..200) >> random.u8(..8))));
+    let held = rows.iter().zip(&counts).flat_map(|(&row, &count)| std::iter::repeat_n(row, count));
+    let expected = stepped(circuit, &Vec::from_iter(held));
+    let ends = Vec::from_iter((1..=rows.len()).map(|row| counts[..row].iter().sum::<usize>() as u64));
+    let columns: [Vec<u64>; 5] = std::array::from_fn(|input| rows.iter().map(|row| row[input]).collect());
+    let columns = columns.each_ref().map(Vec::as_slice);
+    let (mut next, mut skipped) = (0, 0);
+    Simulator::new(circuit).play(
+        Stimulus::new(rows.len(), &columns).with_ends(&ends),
+        &[OutputId(0)],
+        &mut |moments| {
+            assert_eq!(moments.events.start, next);
+            for event in moments.events.clone() {
+                let shown = (0..circuit.outputs.len()).map(|output| moments.output(OutputId(output), event));
+                assert_eq!(Vec::from_iter(shown), expected[event as usize], "at {event}");
+            }
+            next = moments.events.end + moments.skipped;
+            skipped += moments.skipped;
+            assert!(expected[moments.events.end as usize - 1..next as usize].windows(2).all(|it| it[0][0] == it[1][0]));
+            u64::MAX
+        },
+    );
+    assert_eq!(next, expected.len() as u64);
+    skipped
+}
+
 fn random_circuit(seed: u64, operators: usize) -> Circuit {
     const WIDTH: u32 = 12;
     let mut random = Rng::with_seed(seed);
@@ -170,6 +200,12 @@ proptest! {
         }).collect();
         prop_assert_eq!(run(&b.finish(), &events), expected);
     }
+}
+
+#[test]
+fn skipping_changes_no_output() {
+    let skipped = (0..300).map(|seed| run_held(&random_circuit(seed, seed as usize % 60), &events(seed, 12), seed));
+    assert!(skipped.filter(|&skipped| skipped > 0).count() > 100);
 }
 
 #[test]

@@ -133,6 +133,45 @@ fn a_long_table_reads_the_same_in_any_mixture_of_spellings() {
         .says(&format!("line {}, column 3", lines + 1));
 }
 
+/// A sign before the first cell sends a row the general way. Each table has one odd line, which must be read or refused alike.
+#[test]
+fn plain_rows_read_as_the_general_reader_reads_them() {
+    let odd = [
+        "",
+        ",,,,",
+        "# 1,1,1,1,1",
+        "1,2",
+        "1,2\n3,4,5",
+        "1,1,1,1,1,1",
+        "1,010,1,1,1",
+        "2,1,1,1,1",
+        "1,10000,1,1,1",
+        "1,1 ,1,1,1",
+        "1,1,00000000,1,1",
+        "1,1,1,18446744073709551616,1",
+        "1,1,1,01234567890,1",
+        "1,1,1:,1,1",
+        "1,1,1,1,\"\n\"",
+        "1,1,1,1,1\r",
+    ];
+    let spec = "input a: bool; input b: u12; input c: u24; input d: u64; property t: never d == 1 << 63;";
+    for (seed, odd) in (0..).zip(odd) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut row =
+            |_| [1, 12, 24, 64, 8].map(|bits| (random.u64(..) >> random.u32(64 - bits..64)).to_string()).join(",");
+        let rows: Vec<String> = (0..600).map(&mut row).collect();
+        let [quick, general] = ["", "+"].map(|sign| {
+            let mut lines = Vec::from_iter(rows.iter().map(|row| format!("{sign}{row}")));
+            lines.insert(300 + seed as usize, odd.to_owned());
+            let end = if seed % 2 == 0 { "\n" } else { "\r\n" };
+            let table = format!("a,b,c,d,unused{end}{}{end}", lines.join(end));
+            let shown = Scratch::new().with("s.tw", spec).with("t.csv", table).run("show s.tw t.csv");
+            (shown.status, shown.stdout, shown.stderr)
+        });
+        assert!(quick == general && quick.1.lines().count() > 300, "{odd:?}: {}\n{}", quick.2, general.2);
+    }
+}
+
 #[test]
 fn a_spec_with_no_input_still_counts_the_rows() {
     let scratch = Scratch::new().with("s.tw", "reg n: u8 next min(n + 1, 9); property t: never n == 2;");
