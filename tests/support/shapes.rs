@@ -79,12 +79,24 @@ fn a_hang(count: u64) -> Vec<Event> {
     [vec![timed_operations(0, count)], vec![[0; 5]; 9]].concat()
 }
 
-pub const SHAPES: [Shape; 19] = [
+pub const SHAPES: [Shape; 21] = [
     Shape {
         name: "no repeat in `window 1000`",
         items: "runs r = each; property x with window 1000: forall a, b in r: a != b -> a.k != b.k;",
         holding: on_a_line,
         breaking: |count| vec![on_a_line(count - 999, count)],
+    },
+    Shape {
+        name: "an order within a window",
+        items: "runs r = each; property x with window DEADLINE: forall a, b in r: a.k <= b.k -> a.v <= b.v;",
+        holding: on_a_line,
+        breaking: |_| vec![point(1 << 31, 1 << 20)],
+    },
+    Shape {
+        name: "longer runs with one key within a window",
+        items: "runs r = from p to q; property x with window DEADLINE: forall a, b in r: a.k == b.k -> always a.v == b.v;",
+        holding: operations,
+        breaking: |count| (count - 12..count - 8).map(|number| operations(number, count)).map(|[p, q, k, v, t]| [p, q, k, v + 1, t]).collect(),
     },
     Shape {
         name: "three events with one key",

@@ -58,6 +58,7 @@ fn over_runs(draw: &mut Draw, sized: &str, index: usize) -> String {
         ),
         _ => ("each when p", "a, b", &["a != b && A -> B", "a < b && A && B -> C", "a.rare && b.q && A -> a == b"]),
     };
+    let sized = sized.replace("capacity", draw.pick(&["capacity", "capacity", "window"]));
     let formula = filled(draw, shapes, [&stored[0], &stored[1]], "b.");
     format!("runs runs{index} = {cut};\nproperty {sized}: forall {variables} in runs{index}: initially ({formula});\n")
 }

@@ -137,13 +137,16 @@ pub fn search(spec: &mut Spec, job: &Job, fuel: &Fuel) -> Planned<Search> {
         pool::check_size(plan, job.variables, job.span)?;
         let grows = job.grows() && !plan.never_fills;
         let terms = &mut spec.terms;
-        let can_be_sifted = grows && job.shape.is_single_event() && job.options.stores != Stores::Constraints;
+        let is_on_host = job.options.target == Target::Host;
+        let can_be_sifted = (grows || is_on_host && job.sizes.window.is_some())
+            && job.shape.is_single_event()
+            && job.options.stores != Stores::Constraints;
         let sieve = search.pair.as_ref().filter(|_| can_be_sifted).map(|pair| {
             let bad = terms.any(pair.states[0].edges.iter().filter(|edge| edge.to.is_none()).map(|edge| edge.guard));
             sieve(terms, bad)
         });
         let is_pool_wanted = job.options.stores == Stores::Pools;
-        if let Some(sieve) = sieve.filter(|sieve| sieve.is_fine || is_pool_wanted) {
+        if let Some(sieve) = sieve.filter(|sieve| sieve.is_fine || is_pool_wanted || !grows) {
             pool::index(terms, plan, sieve);
         } else if let Some(pair) = search.pair.take_if(|_| grows && !is_pool_wanted) {
             let all_end = job.all_end(terms, 1);

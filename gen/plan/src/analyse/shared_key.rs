@@ -4,7 +4,7 @@ use twinwatch_lang::{Op, Term, TermId, Terms};
 
 use crate::rewrite::Rewrite;
 
-/// The equalities that hold wherever `term` has this value, as far as its top tells.
+/// The equalities that hold at the first event wherever `term` has this value, as far as its top tells.
 fn equalities(terms: &Terms, term: TermId, value: bool) -> Vec<[TermId; 2]> {
     let mut open = vec![(term, value)];
     let mut seen = rustc_hash::FxHashSet::default();
@@ -16,6 +16,9 @@ fn equalities(terms: &Terms, term: TermId, value: bool) -> Vec<[TermId; 2]> {
             (Op::Not, _) => open.push((args[0], !value)),
             (Op::And, true) | (Op::Or, false) => open.extend(args.iter().map(|&arg| (arg, value))),
             (Op::Implies, false) => open.extend([(args[0], true), (args[1], false)]),
+            (Op::Always(bound), true) | (Op::Eventually(bound), false) if bound.is_none_or(|bound| bound.low == 0) => {
+                open.push((args[0], value))
+            }
             (Op::Equal, true) => found.push([args[0], args[1]]),
             _ => {}
         }

@@ -15,7 +15,7 @@ pub struct Index {
     pub selectors: Vec<Selector>,
 }
 
-/// Singles out the slots whose keys are as this event wants them. A key depends on the registers of its slot alone.
+/// Singles out the slots whose keys are as this event wants them. A key depends on its slot's number and registers alone.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Selector {
     /// Whether this counts.

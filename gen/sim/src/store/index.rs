@@ -29,7 +29,7 @@ impl Index {
         self.in_use.iter().zip((0..).step_by(u64::BITS as usize)).flat_map(ones).take(self.used)
     }
 
-    /// The slot that will be taken after `earlier` others. Those freed at this event are not among them.
+    /// The slot that will be taken after `earlier` others.
     pub fn vacant(&self, earlier: usize) -> u64 {
         self.freed.iter().nth_back(earlier).map_or((self.used + earlier) as u64, |&slot| slot.into())
     }

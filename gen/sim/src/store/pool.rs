@@ -25,6 +25,10 @@ pub struct Slots {
     pub gauge: Gauge,
 }
 
+fn given_back(live: &[u64], kept: &[u64]) -> impl DoubleEndedIterator<Item = u64> {
+    live.iter().copied().filter(|slot| kept.binary_search(slot).is_err())
+}
+
 impl Slots {
     pub fn new(capacity: u64, index: Option<Index>) -> Slots {
         Slots { capacity, index, ..Slots::default() }
@@ -34,12 +38,21 @@ impl Slots {
         self.index.as_ref().map_or_else(|| self.live.clone(), |index| index.all().collect())
     }
 
-    /// Gives a request the lowest slot that is neither kept nor granted; with an index, any that is free.
+    /// Gives a request the lowest slot that is neither kept nor granted. With an index it may be any that is free, but
+    /// those that this event gives back come first.
     pub fn grant(&mut self, request: usize, parent: Option<u64>) -> Option<u64> {
-        let from = self.granted.last().map_or(0, |grant| grant.slot + 1);
-        let above = &self.kept[self.kept.partition_point(|&slot| slot < from)..];
-        let lowest = from + above.iter().zip(from..).take_while(|&(&kept, slot)| kept == slot).count() as u64;
-        let slot = self.index.as_ref().map_or(lowest, |index| index.vacant(self.granted.len()));
+        let earlier = self.granted.len();
+        let released = self.live.len() - self.kept.len();
+        let slot = match &self.index {
+            Some(index) if released < index.count() => {
+                given_back(&self.live, &self.kept).nth(earlier).unwrap_or_else(|| index.vacant(earlier - released))
+            }
+            _ => {
+                let from = self.granted.last().map_or(0, |grant| grant.slot + 1);
+                let above = &self.kept[self.kept.partition_point(|&slot| slot < from)..];
+                from + above.iter().zip(from..).take_while(|&(&kept, slot)| kept == slot).count() as u64
+            }
+        };
         self.refused |= slot >= self.capacity;
         (slot < self.capacity).then(|| self.granted.push(Grant { request, parent, slot })).map(|()| slot)
     }
@@ -54,7 +67,7 @@ impl Slots {
                 .iter()
                 .for_each(|grant| self.live.insert(self.live.partition_point(|&live| live < grant.slot), grant.slot));
         };
+        given_back(&self.live, &self.kept).rev().for_each(|slot| index.free(slot));
         self.granted.iter().for_each(|_| index.take());
-        self.live.iter().filter(|slot| self.kept.binary_search(slot).is_err()).for_each(|&slot| index.free(slot));
     }
 }

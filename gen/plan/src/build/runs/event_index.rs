@@ -4,10 +4,19 @@ use twinwatch_circuit::{Builder, Node, PoolId, RegisterId};
 use twinwatch_sim::{HostBuilder, Index, Selector};
 
 use super::cut::Cut;
+use super::tuples::oldest_slot;
 use crate::build::index::sift;
 use crate::build::lowering::{Frame, Lowering};
 use crate::expression::{Value, Values};
 use crate::store_plan::{PoolPlan, Redundancy};
+
+#[derive(Clone, Copy)]
+pub struct Window {
+    /// The slot that is reused next.
+    pub oldest: Node,
+    /// No loss has emptied the window.
+    pub is_current: Node,
+}
 
 pub struct Visits<'a> {
     pub pool: PoolId,
@@ -18,6 +27,7 @@ pub struct Visits<'a> {
     pub fails: Node,
     /// If duplicates are not stored: whether one is looked for, and whether a slot holds one.
     pub twin: Option<(Node, Node)>,
+    pub window: Option<Window>,
 }
 
 impl Visits<'_> {
@@ -52,6 +62,12 @@ impl Visits<'_> {
         } else {
             return;
         };
+        if let Some(Window { oldest, is_current }) = self.window {
+            let b = &mut lowering.b;
+            let all_leave = b.and_not(self.cut.step, is_current);
+            index.everywhere = b.or(index.everywhere, all_leave);
+            index.selectors.push(oldest_slot(b, b[self.pool].axis, oldest, self.cut.step));
+        }
         // An unknown key could be any.
         index.selectors.push(Selector { among: lowering.b.not(is_known), ..all });
         lowering.b.index(self.pool, index);

@@ -1,10 +1,10 @@
 //! The pool of one-event runs: the general store, in which each event meets every stored one.
 
-use twinwatch_circuit::{GROWING, Port, RegisterId};
+use twinwatch_circuit::{Port, RegisterId};
 
-use super::event_index::Visits;
+use super::event_index::{Visits, Window};
 use super::job::{Found, Job};
-use super::tuples::{Slots, escapes, never_bad, pool_hit, slot_count, slot_frame, window_cursor};
+use super::tuples::{Slots, escapes, never_bad, pool_hit, slot_count, slot_frame, wants_index, window_cursor};
 use crate::build::delay::Clock;
 use crate::build::lowering::Lowering;
 use crate::build::state::{sticky, subject};
@@ -58,8 +58,9 @@ pub fn event_pool(lowering: &mut Lowering, job: &Job, plan: &PoolPlan, found: &m
             replaced = b.and(wanted, is_beaten);
         }
     }
-    if size == GROWING {
-        let visits = Visits { pool, cut, fields: &fields, fails: culprits[0].fails, twin };
+    if wants_index(job, plan, lowering.target) {
+        let window = oldest.map(|oldest| Window { oldest, is_current });
+        let visits = Visits { pool, cut, fields: &fields, fails: culprits[0].fails, twin, window };
         visits.index(lowering, &mut slots.frame, plan);
     }
     let b = &mut lowering.b;

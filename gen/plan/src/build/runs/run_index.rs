@@ -1,15 +1,17 @@
 //! On the host: a run of several events meets only the stored runs that began with its key.
 
-use twinwatch_circuit::PoolId;
+use twinwatch_circuit::{Node, PoolId};
 use twinwatch_sim::{HostBuilder, Index, Selector};
 
 use super::cut::Cut;
+use super::tuples::oldest_slot;
 use crate::build::lowering::Lowering;
 use crate::expression::Values;
 use crate::store_plan::{PoolPlan, Redundancy};
 
 /// Gives the pool an index, if all the runs of a bad tuple share a key, and so do a run and one that replaces it.
-pub fn index_by_key(lowering: &mut Lowering, pool: PoolId, cut: Cut, plan: &PoolPlan) {
+/// With a window, `oldest` is the slot that is reused next.
+pub fn index_by_key(lowering: &mut Lowering, pool: PoolId, cut: Cut, plan: &PoolPlan, oldest: Option<Node>) {
     let (Some(key), Redundancy::None | Redundancy::Duplicates) = (plan.shared_key, &plan.redundancy) else { return };
     let key = lowering.current(key);
     let b = &mut lowering.b;
@@ -32,5 +34,7 @@ pub fn index_by_key(lowering: &mut Lowering, pool: PoolId, cut: Cut, plan: &Pool
     }
     let is_known = b.unpacked(stored, key).known;
     index.selectors.push(Selector::new(cut.step, b.not(is_known)));
+    let axis = b[pool].axis;
+    index.selectors.extend(oldest.map(|oldest| oldest_slot(b, axis, oldest, begins)));
     b.index(pool, index);
 }

@@ -1,13 +1,13 @@
 //! The pool of longer runs. A run is recorded in a free slot while it is compared, position by position, with those
 //! before it; if it turns out to add nothing, the slot is given back when the next run begins.
 
-use twinwatch_circuit::{AxisId, Builder, GROWING, Node, Port, RegisterId, bits_for};
+use twinwatch_circuit::{AxisId, Builder, Node, Port, RegisterId, bits_for};
 use twinwatch_lang::TermId;
 
 use super::cut::Cut;
 use super::job::{Found, Job};
 use super::run_index::index_by_key;
-use super::tuples::{Slots, escapes, never_bad, pool_hit, slot_count, slot_frame, window_cursor};
+use super::tuples::{Slots, escapes, never_bad, pool_hit, slot_count, slot_frame, wants_index, window_cursor};
 use crate::automaton::Automaton;
 use crate::build::delay::Clock;
 use crate::build::lowering::{Frame, Lowering};
@@ -64,8 +64,8 @@ pub fn run_pool(lowering: &mut Lowering, job: &Job, plan: &PoolPlan, found: &mut
     if job.search.shape.length.is_none() || cut.can_be_abandoned {
         recording.count_events(b);
     }
-    if size == GROWING {
-        index_by_key(lowering, pool, cut, plan);
+    if wants_index(job, plan, lowering.target) {
+        index_by_key(lowering, pool, cut, plan, oldest);
     }
     let frame = recording.record(lowering, &axes, &plan.stored, oldest);
 

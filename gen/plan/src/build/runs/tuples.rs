@@ -1,7 +1,8 @@
 //! What both pools of runs have in common: comparing the open run with tuples of slots.
 
-use twinwatch_circuit::{AxisId, Builder, Node, bits_for};
+use twinwatch_circuit::{AxisId, Builder, GROWING, Node, bits_for};
 use twinwatch_lang::{Op, Span, TermId, Terms, Type};
+use twinwatch_sim::Selector;
 
 use super::job::{Found, Hit, Job};
 use super::witness::log;
@@ -34,6 +35,16 @@ pub struct Culprit {
 
 pub fn slot_count(plan: &PoolPlan, target: Target) -> u64 {
     if plan.never_fills { plan.slots } else { target.sized(plan.slots) }
+}
+
+/// Whether the host looks its slots up, and does not meet them all.
+pub fn wants_index(job: &Job, plan: &PoolPlan, target: Target) -> bool {
+    slot_count(plan, target) == GROWING || target == Target::Host && job.search.window.is_some()
+}
+
+/// Singles out the slot that a window gives back, at the events where `when` is set.
+pub fn oldest_slot(b: &mut Builder, axis: AxisId, oldest: Node, when: Node) -> Selector {
+    Selector { equal: vec![[b.slot(axis), oldest]], ..Selector::new(when, b.bit(true)) }
 }
 
 /// The automata that go bad once the open run is not covered by a stored one, and the other way round.
@@ -126,7 +137,7 @@ impl Slots {
         let mut found = vec![condition];
         for (depth, &axis) in self.axes[..count].iter().enumerate().rev() {
             found[0] = b.and(self.present[depth], found[0]);
-            let when = if depth == 0 { when } else { b.bit(true) };
+            let when = depth.checked_sub(1).map_or(when, |outer| self.present[outer]);
             found.insert(0, b.any(axis, when, found[0]));
         }
         found
@@ -148,14 +159,22 @@ impl Slots {
             let ends = lowering.lower(&mut self.frame, check.all_end).bits;
             let scope = Scope { name, clock: Clock { step, first: job.cut.first, axes }, ends, explains: false };
             let outcome = network_outcome(lowering, &check.network, scope, &mut self.frame);
-            found.gaps.push((Reason::UnknownValue, self.nested_any(&mut lowering.b, count, step, outcome.unsure)[0]));
+            // One search that mostly finds nothing is quicker than two.
+            let is_suspect = if lowering.b.is_zero(outcome.unsure) || count == 1 {
+                step
+            } else {
+                let may_fail = lowering.b.or(outcome.fails, outcome.unsure);
+                self.nested_any(&mut lowering.b, count, step, may_fail)[0]
+            };
+            let is_unsure = self.nested_any(&mut lowering.b, count, is_suspect, outcome.unsure)[0];
+            found.gaps.push((Reason::UnknownValue, is_unsure));
             if let Some(uneven) = check.end_unevenly {
                 let uneven = lowering.lower(&mut self.frame, uneven).bits;
                 let is_cut_short = lowering.b.and(uneven, outcome.owes);
                 found.gaps.push((Reason::Uneven, self.nested_any(&mut lowering.b, count, step, is_cut_short)[0]));
             }
             let b = &mut lowering.b;
-            let failing = self.nested_any(b, count, step, outcome.fails);
+            let failing = self.nested_any(b, count, is_suspect, outcome.fails);
             let is_bad = b.name(failing[0], &format!("{name}finds_bad_tuple"));
             for role in 0..count {
                 let slot = (0..=role).rev().fold(b.slot(axes[role]), |slot, depth| {
