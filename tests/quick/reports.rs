@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Scratch, findings};
+use crate::support::{Scratch, findings, root};
 
 const KEYED: &str = "input go: bool; input k, v: u8; runs calls = each when go; property t: forall a, b in calls: a.k == b.k -> a.v == b.v;";
 
@@ -184,4 +184,19 @@ fn the_spellings_of_the_papers_properties_agree() {
         violations += usize::from(events[0].is_some());
     }
     assert!((12..30).contains(&violations), "{violations}");
+}
+
+#[test]
+fn a_page_lists_the_words_before_each_run_and_a_trigger_keeps_their_names() {
+    let [spec, capture] = ["fresh_nonce.tw", "secure_element.sr"].map(|name| root().join("examples/wires").join(name));
+    let spec = std::fs::read_to_string(spec).unwrap() + "property quiet: never (bus.valid && bus.data == 0x16);";
+    let scratch = Scratch::new().with("s.tw", spec);
+    scratch.run_with(&["run", "s.tw", capture.to_str().unwrap(), "--report", "r.html"]).exits(1).says("by `bus.valid`");
+    let page = std::fs::read_to_string(scratch.path("r.html")).unwrap();
+    let ends = ["the end of run0", "the end of run1", "the verdict"].map(|end| {
+        let table = page.split(&format!("Words of bus up to {end}")).nth(1).unwrap();
+        table.lines().find(|line| line.contains(">data<")).unwrap()
+    });
+    let nonce = "<td>52</td><td>44</td><td>72</td><td>fd</td></tr>";
+    assert!(ends[0].ends_with(nonce) && ends[1].ends_with(nonce) && ends[2].ends_with("<td>16</td></tr>"), "{ends:?}");
 }

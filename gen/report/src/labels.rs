@@ -49,7 +49,11 @@ impl Labeller<'_> {
     fn scene(&self, scene: &mut Scene) {
         for (index, signal) in scene.signals.iter_mut().enumerate() {
             let Some(notation) = self.signals.get(signal.name.as_str()) else { continue };
-            let numbers = scene.runs.iter().flat_map(|run| &run.steps).filter_map(|step| step.values[index].as_ref());
+            let numbers = scene
+                .runs
+                .iter()
+                .flat_map(|run| run.steps.iter().chain(&run.words))
+                .filter_map(|step| step.values[index].as_ref());
             signal.labels = numbers.filter_map(|it| Some((it.clone(), self.label(notation, it)?))).collect();
         }
     }

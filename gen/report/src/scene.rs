@@ -42,6 +42,8 @@ pub struct Excerpt {
     pub name: String,
     /// Its events, in order.
     pub steps: Vec<Step>,
+    /// The last events up to its end at which a decoder gave a word, whether or not they are its own.
+    pub words: Vec<Step>,
 }
 
 /// One event of a run.
@@ -65,6 +67,11 @@ impl Excerpt {
 }
 
 impl Signal {
+    /// The instance whose words it marks, if it is the `valid` of one.
+    pub fn marks_words_of(&self) -> Option<&str> {
+        self.name.strip_suffix(".valid").filter(|_| self.ty.width == 1)
+    }
+
     /// A value as engineers read it: an unsigned one in hexadecimal, unless it is small.
     pub fn show(&self, value: Option<&BigInt>) -> String {
         match value {

@@ -212,7 +212,7 @@ mod tests {
                 time: None,
                 values: [ones.clone(), ones.clone(), ones.clone(), data].map(Some).into(),
             };
-            Excerpt { name: String::new(), steps: vec![step(0, ones.clone()), step(1, last)] }
+            Excerpt { name: String::new(), steps: vec![step(0, ones.clone()), step(1, last)], words: Vec::new() }
         };
         let runs = vec![run(0, ones.clone()), run(2, &ones - (BigInt::from(1) << 700))];
         let text = Scene { signals: ["a", "b", "c", "data"].map(signal).into(), runs, deciding_event: 3 }.to_string();

@@ -22,6 +22,8 @@ const MOST_VALUES: u64 = 1 << 16;
 /// For a verdict with no run, this many events are searched for those that the property saw, and this many shown.
 const SEARCHED_BACK: u64 = 4096;
 const SHOWN_BACK: usize = 32;
+/// So many decoded words are shown before the end of each run.
+const SHOWN_WORDS: usize = 64;
 /// Of a pipe, fewer equal events than this are all kept.
 const FEWEST_IDLE: u64 = 128;
 
@@ -48,7 +50,9 @@ struct Layout<'a> {
     first: u64,
     /// Where each output is among the words of an event.
     words: Vec<Range<usize>>,
-    visibilities: Vec<OutputId>,
+    /// The outputs that say that a decoder gives a word, and those with all that say whether a property sees an event.
+    strobes: Vec<OutputId>,
+    watched: Vec<OutputId>,
 }
 
 /// Works out the signals that explain verdicts.
@@ -67,8 +71,9 @@ impl<'a> Recorder<'a> {
             let start = words.last().map_or(0, |last| last.end);
             words.push(start..start + circuit[output.register].width.div_ceil(u64::BITS) as usize);
         }
-        let visibilities = probe.views.iter().map(|view| view.visible).collect();
-        let layout = Layout { probe, first, words, visibilities };
+        let strobes = Vec::from_iter(probe.context.iter().filter(|it| it.name.ends_with(".valid")).map(|it| it.at));
+        let watched = probe.views.iter().map(|view| view.visible).chain(strobes.iter().copied()).collect();
+        let layout = Layout { probe, first, words, strobes, watched };
         Recorder { layout, simulator: Simulator::new(circuit), kept: VecDeque::new(), kept_bytes: 0 }
     }
 
@@ -86,7 +91,7 @@ impl<'a> Recorder<'a> {
         while self.kept_bytes > KEPT_BYTES {
             self.kept_bytes -= self.kept.pop_front().map_or(0, |oldest| oldest.bytes());
         }
-        self.simulator.play(events.stimulus(), &self.layout.visibilities, &mut |moments| {
+        self.simulator.play(events.stimulus(), &self.layout.watched, &mut |moments| {
             let chunk = self.layout.chunk(moments, events.batch, start);
             self.kept_bytes += chunk.bytes();
             self.kept.push_back(chunk);
@@ -103,10 +108,11 @@ impl<'a> Recorder<'a> {
         }
         let start = self.simulator.events();
         let windows: Vec<Range<u64>> = drafts.iter().flat_map(Draft::windows).collect();
-        self.simulator.play(events.stimulus(), &self.layout.visibilities, &mut |moments| {
+        self.simulator.play(events.stimulus(), &self.layout.watched, &mut |moments| {
             let next = moments.events.end + moments.skipped;
             let meets = |run: &Source| *run.events.start() < next && moments.events.start <= *run.events.end();
-            if drafts.iter().flat_map(|draft| &draft.runs).any(meets) {
+            let has_word = || self.layout.strobes.iter().any(|&strobe| moments.at_one(strobe).next().is_some());
+            if drafts.iter().flat_map(|draft| &draft.runs).any(meets) || has_word() {
                 let chunk = self.layout.chunk(moments, events.batch, start);
                 drafts.iter_mut().for_each(|draft| self.layout.fill(draft, &chunk));
             }
@@ -148,26 +154,32 @@ impl Layout<'_> {
 
     fn fill(&self, draft: &mut Draft, chunk: &Chunk) {
         let view = &self.probe.views[draft.property];
-        let is_visible = |row: usize| chunk.cells[row * self.width() + self.words[view.visible.0].start] == 1;
+        let is_set = |output: OutputId, event: u64| {
+            chunk.cells[(event - chunk.events.start) as usize * self.width() + self.words[output.0].start] == 1
+        };
         let shortest = draft.shortest();
         let room = draft.room();
+        let step = |position: u64, event: u64| {
+            let row = (event - chunk.events.start) as usize;
+            let values = draft.readings.iter().map(|it| it.value(self.bits(chunk, it.at, row))).collect();
+            Step { position, event, time: chunk.times[row].map(|time| time.to_string()), values }
+        };
+        let has_word = |&event: &u64| self.strobes.iter().any(|&strobe| is_set(strobe, event));
         for (run, excerpt) in draft.runs.iter_mut().zip(&mut draft.scene.runs) {
+            let until_its_end = chunk.events.start..chunk.events.end.min(run.events.end() + 1);
+            let words: Vec<u64> = until_its_end.rev().filter(has_word).take(SHOWN_WORDS).collect();
+            excerpt.words.drain(..(excerpt.words.len() + words.len()).saturating_sub(SHOWN_WORDS));
+            excerpt.words.extend(words.into_iter().rev().map(|event| step(0, event)));
             for event in chunk.events.start.max(*run.events.start())..chunk.events.end.min(run.events.end() + 1) {
-                let row = (event - chunk.events.start) as usize;
-                if !is_visible(row) {
+                if !is_set(view.visible, event) {
                     continue;
                 }
                 if run.seen < room || run.seen.abs_diff(shortest) < room || event == *run.events.end() {
-                    excerpt.steps.push(Step {
-                        position: run.seen,
-                        event,
-                        time: chunk.times.get(row).copied().flatten().map(|time| time.to_string()),
-                        values: draft.readings.iter().map(|it| it.value(self.bits(chunk, it.at, row))).collect(),
-                    });
+                    excerpt.steps.push(step(run.seen, event));
                 }
                 run.seen += 1;
             }
-            if is_visible(chunk.times.len() - 1) {
+            if is_set(view.visible, chunk.events.end - 1) {
                 let end = (chunk.events.end + chunk.skipped).min(run.events.end() + 1);
                 run.seen += end.saturating_sub(chunk.events.end.max(*run.events.start()));
             }
@@ -218,7 +230,9 @@ impl Draft {
         let name = |run: usize| if runs.len() > 1 { format!("run{run}") } else { String::new() };
         let scene = Scene {
             signals: readings.iter().enumerate().map(signal).collect(),
-            runs: (0..runs.len()).map(|run| Excerpt { name: name(run), steps: Vec::new() }).collect(),
+            runs: (0..runs.len())
+                .map(|run| Excerpt { name: name(run), steps: Vec::new(), words: Vec::new() })
+                .collect(),
             deciding_event,
         };
         let runs = runs.into_iter().map(|events| Source { events, seen: 0 }).collect();

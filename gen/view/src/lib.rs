@@ -5,6 +5,7 @@ mod junit;
 mod page;
 mod summary;
 mod waveform;
+mod words;
 
 pub use files::ReportFiles;
 pub use junit::junit;

@@ -4,6 +4,7 @@ use askama::Template;
 use twinwatch_report::{Details, Finding, Headline, Scene, Signal, Status, Step, with_gaps};
 
 use crate::summary::Summary;
+use crate::words::{Words, decoded_words};
 
 /// How many positions are drawn on each side of what matters.
 const MARGIN: u64 = 60;
@@ -23,6 +24,9 @@ struct Section<'a> {
     /// Passed, violated, incomplete or excused.
     grade: &'static str,
     rows: Vec<Row>,
+    /// Whether the waveform leads up to the verdict, so that it opens at its end.
+    ends_in_verdict: bool,
+    words: Vec<Words>,
 }
 
 struct Row {
@@ -92,7 +96,13 @@ impl Drawing<'_> {
 
     fn signal(&mut self, number: usize, signal: &Signal) {
         let scene = self.scene;
+        // Between its words, a decoder's outputs are only its workings.
+        let instance = signal.name.rsplit_once('.').map(|(instance, _)| instance).filter(|_| signal.ty.width > 1);
+        let strobe = scene.signals.iter().position(|it| instance.is_some() && it.marks_words_of() == instance);
+        let is_idle =
+            |step: &Step| strobe.is_some_and(|strobe| step.values[strobe].as_ref().is_some_and(|it| !it.bit(0)));
         let draw = |step: &Step| match &step.values[number] {
+            _ if signal.is_context && is_idle(step) => cell("idle", ""),
             None => cell("bus unknown", "x"),
             Some(value) if signal.ty.width == 1 && signal.labels.is_empty() => {
                 cell(if value.bit(0) { "high" } else { "low" }, "")
@@ -128,7 +138,15 @@ fn section<'a>(&(finding, declaration): &(&'a Finding, &'a str)) -> Section<'a> 
         Status::Fine => "passed",
         Status::Incomplete | Status::BadInput => "incomplete",
     };
-    Section { finding, declaration, grade, rows: finding.scene.as_ref().map(rows).unwrap_or_default() }
+    let scene = finding.scene.as_ref();
+    Section {
+        finding,
+        declaration,
+        grade,
+        rows: scene.map(rows).unwrap_or_default(),
+        ends_in_verdict: scene.is_some_and(|scene| scene.runs.len() == 1),
+        words: scene.map(decoded_words).unwrap_or_default(),
+    }
 }
 
 /// The report as HTML.

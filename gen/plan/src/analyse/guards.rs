@@ -66,6 +66,16 @@ fn is_false(spec: &Spec, goal: Goal) -> bool {
     }
 }
 
+/// Puts a `let` back in the place of its parts, if all of them are among these, so that users read their own words.
+fn close(spec: &Spec, named: Goal, parts: &mut Vec<Goal>) {
+    let own: Vec<Goal> = operands(spec, named, false).into_iter().map(|(part, _)| part).collect();
+    let place = parts.iter().position(|part| own.contains(part));
+    if let Some(place) = place.filter(|_| own.len() > 1 && own.iter().all(|part| parts.contains(part))) {
+        parts.retain(|part| !own.contains(part));
+        parts.insert(place, named);
+    }
+}
+
 impl Guarded {
     /// The guards are the antecedents. Where there is none and `may_infer`, they are what an antecedent would be:
     /// what the present must be like for the future to matter, or else the strobes that a violation needs.
@@ -94,8 +104,13 @@ impl Guarded {
         };
         let (guards, demands): (Vec<_>, Vec<_>) = parts.iter().partition(is_guard);
         let demands: Vec<Goal> = demands.into_iter().map(|&(part, _)| part).collect();
-        let mut guards: Vec<TermId> =
-            guards.into_iter().map(|&(part, _)| part.opposite().as_term(&mut spec.terms)).collect();
+        let mut guards: Vec<Goal> = guards.into_iter().map(|&(part, _)| part).collect();
+        if !demands.is_empty() && guards.len() > 1 {
+            let signals =
+                spec.terms.under(goal.term).into_iter().filter(|&it| matches!(spec.terms[it].op, Op::Signal(_)));
+            signals.for_each(|signal| close(spec, Goal::of(signal).opposite(), &mut guards));
+        }
+        let mut guards: Vec<TermId> = guards.into_iter().map(|part| part.opposite().as_term(&mut spec.terms)).collect();
         if demands.is_empty() && !guards.is_empty() {
             // Signals that must never meet guard each other, so any one of them will do.
             guards = vec![spec.terms.any(guards)];

@@ -166,7 +166,11 @@ impl Mutator<'_> {
         // In `id == x -> !valid` the comparison is the check itself: values that all differ have passed.
         let is_plain = |term: TermId| !terms.facts(term).future && terms.facts(term).variables.is_empty();
         if demands.iter().all(|demand| is_plain(demand.term)) {
-            let conditions = guards.iter().flat_map(|&guard| conjuncts(self.spec, Goal::of(guard)));
+            let parts = |&guard: &TermId| match self.spec.terms.facts(guard).variables.is_empty() {
+                true => vec![Goal::of(guard)],
+                false => conjuncts(self.spec, Goal::of(guard)),
+            };
+            let conditions = guards.iter().flat_map(parts);
             let mut conditions: Vec<Goal> = conditions.collect();
             conditions.retain(|condition| self.spec.terms.facts(condition.term).variables.is_empty());
             guards = conditions.into_iter().map(|condition| condition.as_term(&mut self.spec.terms)).collect();
