@@ -37,3 +37,10 @@ fn generating_is_repeatable_and_destroys_nothing() {
         ("// mine", false)
     );
 }
+
+#[test]
+fn a_monitor_with_a_bus_is_not_taken_for_an_edited_one() {
+    let scratch = Scratch::new().with("s.tw", "input p: bool; property t: always p;");
+    scratch.run("gen s.tw --target verilog --out . --bus axi4-lite").exits(0);
+    scratch.run("prove s.tw --verilog s.v").exits(2).says("generated with `--bus`");
+}

@@ -53,6 +53,7 @@ pub fn prove(arguments: &Arguments) -> Result<Output> {
     let effort = Effort { depth, seconds, proof_seconds };
     let shipped = String::from_utf8_lossy(&shipped);
     let claim = Claim { circuit: design.circuit, split: design.split, monitor: &monitor, shipped: &shipped };
+    claim.check_kind()?;
     let mut written = String::new();
     let project = arguments
         .sby

@@ -10,7 +10,7 @@ use twinwatch_fpga_board::{Bitstream, Board as FpgaBoard, Built, Reporting, Wire
 use twinwatch_report::Monitor;
 use twinwatch_wiring::Tap;
 
-use crate::catalog::{AnyBoard, FPGA_TESTED};
+use crate::catalog::AnyBoard;
 use crate::product::Product;
 use crate::wiring_file::WiringFile;
 
@@ -160,7 +160,7 @@ fn bitstream(
     let summary = BuildSummary {
         name: product.label.name.clone(),
         board: board.name.clone(),
-        about_board: format!("{}; {FPGA_TESTED}", board.chip.name),
+        about_board: format!("{}; {}", board.chip.name, board.has.tested),
         spec_hash: spec_hash(monitor),
         baud: connections.baud,
         events_per_second: (clock.hz / clocks_per_event).into(),

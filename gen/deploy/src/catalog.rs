@@ -8,9 +8,6 @@ use twinwatch_fpga_board::Board as FpgaBoard;
 use twinwatch_lang::closest;
 use twinwatch_wiring::Pinout;
 
-/// How far every FPGA board has been tried.
-pub const FPGA_TESTED: &str = "built and simulated";
-
 /// A board of either kind.
 pub enum AnyBoard {
     /// A microcontroller.

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use twinwatch_board::{Board, built_in_files};
 use twinwatch_wiring::Pin;
 
-use crate::catalog::{AnyBoard, FPGA_TESTED};
+use crate::catalog::AnyBoard;
 
 const PINS_PER_LINE: usize = 14;
 
@@ -33,7 +33,10 @@ fn headline(board: &AnyBoard) -> String {
         }
         AnyBoard::Fpga(board) => {
             let mhz = board.has.hz / 1_000_000;
-            format!("{}: {}, an FPGA ({}) at {mhz} MHz; {FPGA_TESTED}", board.name, board.has.title, board.chip.name)
+            format!(
+                "{}: {}, an FPGA ({}) at {mhz} MHz; {}",
+                board.name, board.has.title, board.chip.name, board.has.tested
+            )
         }
     }
 }
@@ -116,7 +119,7 @@ fn described(board: &AnyBoard) -> Value {
             "kind": "fpga",
             "title": board.has.title,
             "chip": board.chip.name,
-            "tested": FPGA_TESTED,
+            "tested": board.has.tested,
             "hz": board.has.hz,
             "pins": board.has.pins,
         }),

@@ -25,6 +25,8 @@ pub struct Fitting {
 pub struct Description {
     /// What its maker calls it.
     pub title: String,
+    /// How far it has been tried.
+    pub tested: String,
     /// The chip behind each of its names.
     chips: BTreeMap<String, String>,
     /// What openFPGALoader calls it.

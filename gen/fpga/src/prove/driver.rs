@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use twinwatch_circuit::{Circuit, Flag, Needed, Role, Split};
 use twinwatch_emit::{File, signature};
 use twinwatch_hdl::PREFIX;
@@ -67,6 +67,17 @@ struct Outline {
 }
 
 impl Claim<'_> {
+    /// Fails if the Verilog is a monitor that can be re-armed. That is another circuit, and would only seem to differ.
+    pub fn check_kind(&self) -> Result<()> {
+        let declarations = self.shipped.lines().map(str::trim).filter(|line| line.starts_with("input"));
+        let mut words = declarations.flat_map(|line| line.split("//").take(1)).flat_map(|line| line.split([' ', ',']));
+        ensure!(
+            !words.any(|word| word == "rearm"),
+            "this monitor was generated with `--bus`, and its logic for re-arming has no proof; prove one from a plain `gen`"
+        );
+        Ok(())
+    }
+
     fn compared(&self, scope: Scope) -> &[Port] {
         if scope == Scope::Flags { &self.monitor.outputs[..Flag::ALL.len()] } else { &self.monitor.outputs }
     }
