@@ -12,12 +12,12 @@ struct Bus {
     name: &'static str,
     /// Samples a second.
     rate: u64,
-    /// It calls its wires as sigrok does, by their numbers.
+    /// It calls its wires as sigrok does, by their numbers, and the rate `RATE`.
     spec: &'static str,
     /// sigrok's decoder, and the annotation that it prints for each word.
     decoder: [&'static str; 2],
-    /// The samples of so many words.
-    traffic: fn(&mut Rng, usize) -> Levels,
+    /// The samples of its words.
+    traffic: fn(&mut Rng, &Bus) -> Levels,
     words: usize,
 }
 
@@ -25,12 +25,12 @@ fn held(levels: Levels, samples: usize) -> Levels {
     levels.into_iter().flat_map(|level| vec![level; samples]).collect()
 }
 
-fn spi(random: &mut Rng, words: usize) -> Levels {
+fn spi(random: &mut Rng, &Bus { words, .. }: &Bus) -> Levels {
     let mut bits = || Vec::from_iter((0..8 * 50).map(|_| random.bool()));
     held((0..words / 50).flat_map(|_| wires::spi_transfer(0, &bits(), &bits())).collect(), 2)
 }
 
-fn i2c(random: &mut Rng, words: usize) -> Levels {
+fn i2c(random: &mut Rng, &Bus { words, .. }: &Bus) -> Levels {
     let transfer = |_| {
         let bytes = [0x50].into_iter().chain((0..10).map(|_| random.u8(..)));
         [wires::i2c_start(&Vec::from_iter(bytes.flat_map(|byte| wires::i2c_byte(byte, true)))), wires::i2c_stop()]
@@ -48,17 +48,23 @@ fn i2c(random: &mut Rng, words: usize) -> Levels {
     )
 }
 
-fn uart(random: &mut Rng, words: usize, rate: f64) -> Levels {
+fn uart(random: &mut Rng, &Bus { words, rate, .. }: &Bus) -> Levels {
     let frames = (0..words).flat_map(|_| wires::uart_frame(random.u64(..256), 8, 0)).collect();
-    wires::sampled(&[wires::idle(2), frames, wires::idle(2)].concat(), rate / 115_200.0)
+    wires::sampled(&[wires::idle(2), frames, wires::idle(2)].concat(), rate as f64 / 115_200.0)
 }
 
-fn can(random: &mut Rng, words: usize) -> Levels {
+fn can(random: &mut Rng, &Bus { words, .. }: &Bus) -> Levels {
     let frame = |_| {
         let bytes = (0..8).map(|_| random.u8(..)).collect();
         CanFrame { id: random.u64(..0x700), code: 8, bytes, ..CanFrame::default() }.bits()
     };
     wires::sampled(&[wires::idle(12), (0..words).flat_map(frame).collect()].concat(), 32.0)
+}
+
+const fn sampled_uart(name: &'static str, rate: u64, words: usize) -> Bus {
+    let spec = r#"use std::uart; sample RATE; input line: bool from "0";
+        let bus = uart(line, BAUD = 115_200); let valid = bus.valid; let word = bus.data;"#;
+    Bus { name, rate, spec, decoder: ["uart:rx=0:baudrate=115200", "uart=rx-data"], traffic: uart, words }
 }
 
 const BUSES: [Bus; 5] = [
@@ -81,28 +87,12 @@ const BUSES: [Bus; 5] = [
         traffic: i2c,
         words: 10_000,
     },
-    Bus {
-        name: "UART, 9 samples a bit",
-        rate: 1_000_000,
-        spec: r#"use std::uart; sample 1_000_000; input line: bool from "0";
-            let bus = uart(line, BAUD = 115_200); let valid = bus.valid; let word = bus.data;"#,
-        decoder: ["uart:rx=0:baudrate=115200", "uart=rx-data"],
-        traffic: |random, words| uart(random, words, 1e6),
-        words: 10_000,
-    },
-    Bus {
-        name: "UART, 208 samples a bit",
-        rate: 24_000_000,
-        spec: r#"use std::uart; sample 24_000_000; input line: bool from "0";
-            let bus = uart(line, BAUD = 115_200); let valid = bus.valid; let word = bus.data;"#,
-        decoder: ["uart:rx=0:baudrate=115200", "uart=rx-data"],
-        traffic: |random, words| uart(random, words, 24e6),
-        words: 2000,
-    },
+    sampled_uart("UART, 9 samples a bit", 1_000_000, 10_000),
+    sampled_uart("UART, 208 samples a bit", 24_000_000, 2000),
     Bus {
         name: "CAN, 32 samples a bit",
         rate: 4_000_000,
-        spec: r#"use std::can; sample 4_000_000; input rx: bool from "0";
+        spec: r#"use std::can; sample RATE; input rx: bool from "0";
             let bus = can(rx, BITRATE = 125_000); let valid = bus.valid; let word = bus.id;"#,
         decoder: ["can:can_rx=0:nominal_bitrate=125000", "can=id"],
         traffic: can,
@@ -124,11 +114,11 @@ fn annotated(line: &str) -> u64 {
 
 pub fn measure(folder: &Path) {
     table("Decoding a sigrok session, in CPU time", &["Bus", "Words", "Samples", "`show`", "sigrok-cli", "Ratio"]);
-    for Bus { name, rate, spec, decoder: [decoder, annotation], traffic, words } in BUSES {
+    for bus @ Bus { name, rate, spec, decoder: [decoder, annotation], traffic, words } in &BUSES {
         let byte = |levels: &Vec<bool>| levels.iter().rev().fold(0, |high, &level| high << 1 | u8::from(level));
-        let samples: Vec<u8> = traffic(&mut Rng::with_seed(1), words).iter().map(byte).collect();
+        let samples: Vec<u8> = traffic(&mut Rng::with_seed(1), bus).iter().map(byte).collect();
         std::fs::write(folder.join("raw"), &samples).unwrap();
-        std::fs::write(folder.join("s.tw"), spec).unwrap();
+        std::fs::write(folder.join("s.tw"), spec.replace("RATE;", &format!("{rate};"))).unwrap();
         printed(sigrok(folder).args([
             "-I",
             &format!("binary:numchannels=4:samplerate={rate}"),
@@ -143,9 +133,9 @@ pub fn measure(folder: &Path) {
         let (theirs, decoded) = on_cpu(sigrok(folder).args(["-i", "t.sr", "-P", decoder, "-A", annotation]));
         let [shown, decoded] = [&shown, &decoded].map(|output| str::from_utf8(&output.stdout).unwrap().lines());
         let shown: Vec<u64> = shown.skip(1).map(|line| line.rsplit(',').next().unwrap().parse().unwrap()).collect();
-        assert!(shown.len() == words && decoded.map(annotated).eq(shown), "{name}: the words differ");
-        let sizes = [words, samples.len()].map(|count| count.to_string());
-        row(&[&[name.to_owned()][..], &sizes, &[duration(own), duration(theirs), format!("{:.1}", theirs / own)]]
+        assert!(shown.len() == *words && decoded.map(annotated).eq(shown), "{name}: the words differ");
+        let sizes = [*words, samples.len()].map(|count| count.to_string());
+        row(&[&[name.to_string()][..], &sizes, &[duration(own), duration(theirs), format!("{:.1}", theirs / own)]]
             .concat());
     }
 }

@@ -105,8 +105,9 @@ pub fn declare(draft: &mut Draft) -> Vec<Port> {
     let mut ports = Vec::new();
     let reads = circuit.read_ports();
     for pack in packs(draft, &reads) {
-        for port in 0..reads[pack[0].0].len() {
-            ports.push(Port::declare(draft, pack.iter().map(|&id| (id, reads[id.0][port])).collect()));
+        let reads = Vec::from_iter(pack.iter().map(|&id| (id, &reads[id.0])));
+        for port in 0..reads[0].1.len() {
+            ports.push(Port::declare(draft, reads.iter().map(|&(id, own)| (id, own[port])).collect()));
         }
     }
     ports
