@@ -1,6 +1,7 @@
 //! The time and the line of each event. As many are remembered as fit a budget, and the rest are read again.
 
 use std::collections::VecDeque;
+use std::ops::{Range, RangeInclusive};
 
 use twinwatch_trace::{Batch, Origin, Outline};
 
@@ -10,6 +11,8 @@ use crate::feed::{Feed, Item};
 /// What is kept of the first events, where the runs are that others are compared with, and again of the latest.
 /// Evenly spaced events take next to nothing of it.
 const KEPT_BYTES: usize = 4 << 20;
+/// Fewer events than this are quicker to read again than to pass over.
+const FEWEST_UNWANTED: u64 = 4096;
 
 /// The outlines of batches, each with the number of its first event.
 #[derive(Default)]
@@ -51,6 +54,26 @@ impl Origins {
         self.settled = index;
     }
 
+    /// Lines that a second reading may pass over, if it only wants these events of the capture that starts at `first`.
+    /// That one is always read, since it tells whether there are times.
+    pub fn unwanted_lines(&self, first: u64, mut wanted: Vec<RangeInclusive<u64>>) -> Vec<Range<u64>> {
+        let mut next = first + 1;
+        wanted.sort_by_key(|events| *events.start());
+        let mut unwanted = Vec::new();
+        for events in wanted {
+            let count = events.start().saturating_sub(next);
+            if count >= FEWEST_UNWANTED
+                && let [Origin { line: Some(start), .. }, Origin { line: Some(end), .. }] =
+                    self.recall(&[next, *events.start()])[..]
+                && start + count == end
+            {
+                unwanted.push(start..end);
+            }
+            next = next.max(events.end() + 1);
+        }
+        unwanted
+    }
+
     /// What is remembered of some events, which come in order.
     pub fn recall(&self, events: &[u64]) -> Vec<Origin> {
         let mut origins = vec![Origin::default(); events.len()];
@@ -75,11 +98,12 @@ pub fn read_again(mut feed: Feed, mut first: u64, events: &[u64], origins: &mut 
         return Ok(());
     };
     let has_lines = origins.iter().all(|origin| origin.line.is_some());
+    let start = first;
     while first <= last
         && let Some(item) = feed.next_item()?
     {
         let Item::Events(read) = item else { continue };
-        if has_lines && read.batch.rows() > 0 && read.batch.time(0).is_none() {
+        if has_lines && first == start && read.batch.rows() > 0 && read.batch.time(0).is_none() {
             break;
         }
         fill(first, &Outline::of(read.batch), events, origins);

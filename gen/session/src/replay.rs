@@ -77,6 +77,13 @@ impl<'a> Recorder<'a> {
         Recorder { layout, simulator: Simulator::new(circuit), kept: VecDeque::new(), kept_bytes: 0 }
     }
 
+    /// Whether what it shows of an event depends on no other.
+    fn has_no_memory(&self) -> bool {
+        let circuit = &self.layout.probe.circuit;
+        let reads_state = |node| circuit.state_of(node).is_some();
+        self.layout.strobes.is_empty() && circuit.externs.is_empty() && !circuit.all_nodes().any(reads_state)
+    }
+
     /// Hears that unknown values are no longer those of a power-up.
     pub fn powered_up(&mut self) {
         self.simulator.powered_up();
@@ -270,12 +277,21 @@ impl Draft {
     }
 }
 
-/// Gives each finding with a verdict its scene. The feed starts at the session's first event.
-pub fn replay(probe: &Probe, mut feed: Feed, timeline: &Timeline, findings: &mut [Finding]) -> Result<(), Error> {
+/// Gives each finding with a verdict its scene. `open` reads from the session's first event, and is told which lines
+/// are not wanted.
+pub fn replay(
+    probe: &Probe,
+    open: impl FnOnce(Vec<Range<u64>>) -> Feed,
+    timeline: &Timeline,
+    findings: &mut [Finding],
+) -> Result<(), Error> {
     let mut recorder = Recorder::new(probe, 0);
     let drafts = findings.iter().enumerate().filter_map(|(index, finding)| Draft::new(probe, index, finding, timeline));
     let mut drafts: Vec<Draft> = drafts.collect();
     let last = drafts.iter().map(|draft| draft.scene.deciding_event).max();
+    let wanted = drafts.iter().flat_map(|draft| &draft.runs).map(|run| run.events.clone()).collect();
+    let may_pass_over = !timeline.spans_captures && recorder.has_no_memory();
+    let mut feed = open(if may_pass_over { timeline.origins.unwanted_lines(0, wanted) } else { Vec::new() });
     while Some(recorder.simulator.events()) <= last
         && let Some(item) = feed.next_item()?
     {

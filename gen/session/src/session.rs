@@ -1,5 +1,6 @@
 //! A monitor at work on the host.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use twinwatch_lang::Notation;
@@ -289,7 +290,8 @@ impl<'a> Session<'a> {
         let mut events: Vec<u64> = findings.iter().flat_map(wanted).collect();
         events.sort_unstable();
         events.dedup();
-        let origins = self.timeline.origins_of(&events, |path| self.reopen(&[path.to_owned()], true))?;
+        let origins =
+            self.timeline.origins_of(&events, |path, unwanted| self.reopen(&[path.to_owned()], true, unwanted))?;
         findings.iter_mut().enumerate().for_each(|(index, finding)| self.annotate(index, finding, &events, &origins));
         Ok(())
     }
@@ -313,8 +315,12 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn reopen(&self, files: &[PathBuf], wants_times: bool) -> Feed {
-        Feed::of(files, self.request.clone(), &Options { wants_times, ..self.settings.captures.clone() })
+    fn reopen(&self, files: &[PathBuf], wants_times: bool, unwanted_lines: Vec<Range<u64>>) -> Feed {
+        Feed::of(
+            files,
+            self.request.clone(),
+            &Options { wants_times, unwanted_lines, ..self.settings.captures.clone() },
+        )
     }
 
     fn retry_stopped(&self, findings: &mut [Finding]) -> Result<(), Error> {
@@ -325,7 +331,7 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         let Some(files) = self.timeline.files() else { return Ok(()) };
-        prefixes::retry(self.monitor, || self.reopen(&files, false), &stopped, self.settings.all, findings)
+        prefixes::retry(self.monitor, || self.reopen(&files, false, Vec::new()), &stopped, self.settings.all, findings)
     }
 
     fn add_scenes(&mut self, findings: &mut [Finding]) -> Result<(), Error> {
@@ -333,7 +339,7 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         if let Some(files) = self.timeline.files() {
-            return replay(&self.probe(), self.reopen(&files, true), &self.timeline, findings);
+            return replay(&self.probe(), |unwanted| self.reopen(&files, true, unwanted), &self.timeline, findings);
         }
         for (finding, scene) in findings.iter_mut().zip(&mut self.scenes) {
             finding.scene = scene.take().filter(|scene| Some(scene.deciding_event) == finding.event);

@@ -1,5 +1,6 @@
 //! Where each event of a session has come from.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -84,8 +85,12 @@ impl Timeline {
     }
 
     /// The time and the line of some events, which come in order. What has been forgotten is read again from the feed
-    /// that `open` gives for a file.
-    pub fn origins_of(&self, events: &[u64], open: impl Fn(&Path) -> Feed) -> Result<Vec<Origin>, Error> {
+    /// that `open` gives for a file and the lines in it that are not wanted.
+    pub fn origins_of(
+        &self,
+        events: &[u64],
+        open: impl Fn(&Path, Vec<Range<u64>>) -> Feed,
+    ) -> Result<Vec<Origin>, Error> {
         let mut origins = self.origins.recall(events);
         let mut done = 0;
         while let Some(&event) = events.get(done) {
@@ -96,7 +101,9 @@ impl Timeline {
                 && !is_rvhyper_trace(path)
                 && !is_live(path)
             {
-                read_again(open(path), *first, &events[done..end], &mut origins[done..end])?;
+                let wanted = events[done..end].iter().map(|&event| event..=event).collect();
+                let feed = open(path, self.origins.unwanted_lines(*first, wanted));
+                read_again(feed, *first, &events[done..end], &mut origins[done..end])?;
             }
             done = end;
         }

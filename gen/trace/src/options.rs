@@ -1,5 +1,6 @@
 //! What a user can say about how to read a capture.
 
+use std::ops::Range;
 use std::str::FromStr;
 
 use crate::number::Radix;
@@ -110,8 +111,11 @@ pub struct Options {
     pub wants_times: bool,
     /// Likewise, unless a table's column would have to be parsed for that alone.
     pub wants_cheap_times: bool,
-    /// Whether a batch may give many equal events as one row and a count. See [`crate::Batch::stretches`].
+    /// Whether a batch may give many equal events as one row and a count. See [`crate::Batch::ends`].
     pub wants_repeats: bool,
+    /// Lines of a table, in order, that an earlier reading has found to be one event each, and whose values and times
+    /// are not wanted. Each stretch may come as one row that repeats.
+    pub unwanted_lines: Vec<Range<u64>>,
 }
 
 impl Options {

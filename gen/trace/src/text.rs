@@ -34,6 +34,22 @@ impl Text {
         Ok(count > 0)
     }
 
+    /// Takes up to `most` lines without looking at them. Returns how many there were.
+    pub fn skip_lines(&mut self, most: u64) -> io::Result<u64> {
+        let mut left = most;
+        while left > 0
+            && let buffer @ [_, ..] = self.bytes.fill_buf()?
+        {
+            let mut ends = memchr::memchr_iter(b'\n', buffer);
+            let count = left.min(ends.clone().count() as u64);
+            left -= count;
+            let length = if left > 0 { None } else { ends.nth(count as usize - 1) }.map_or(buffer.len(), |end| end + 1);
+            self.bytes.consume(length);
+        }
+        self.lines += most - left;
+        Ok(most - left)
+    }
+
     /// The whole lines that are at hand, without taking them. On a pipe it waits for some text, but for no more.
     pub fn preview(&mut self) -> io::Result<&[u8]> {
         let is_all = self.is_in_buffer && !self.is_cut.get();

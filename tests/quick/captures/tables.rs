@@ -172,6 +172,29 @@ fn plain_rows_read_as_the_general_reader_reads_them() {
     }
 }
 
+/// A second reading passes over the rows that a report does not show, unless a comment among them upsets the count.
+#[test]
+fn the_rows_of_a_witness_are_found_again_far_apart() {
+    let formula = "runs r = each; property t: forall a, b in r: a != b -> a.k != b.k;";
+    let delayed = "input j: u32 from \"k\"; let k = prev(j);";
+    for (signals, comment_at, end) in
+        [("input k: u32;", 0, "\r\n"), ("input k: u32;", 15_000, "\n"), (delayed, 0, "\n")]
+    {
+        let row = |row: u64| {
+            let comment = if row == comment_at { "# a remark\n" } else { "" };
+            format!("{comment}{},{}\n", 3 * row, if row == 29_000 { 9001 } else { row + 1 })
+        };
+        let table = format!("time_us,k\n{}", String::from_iter((0..30_000).map(row))).replace('\n', end);
+        let scratch = Scratch::new().with("s.tw", format!("{signals} {formula}")).with("t.csv", table);
+        let late = u64::from(signals.contains("prev"));
+        let times = [27_000 + 3 * late, 87_000 + 3 * late].map(|micros| format!("{} ms", micros as f64 / 1000.0));
+        for options in ["", "--json"] {
+            scratch.run(&format!("run s.tw t.csv {options}")).exits(1).says(&times[0]).says(&times[1]);
+        }
+        assert_eq!(scratch.run("run s.tw t.csv").stdout.matches("0x2329").count(), 4);
+    }
+}
+
 #[test]
 fn a_spec_with_no_input_still_counts_the_rows() {
     let scratch = Scratch::new().with("s.tw", "reg n: u8 next min(n + 1, 9); property t: never n == 2;");

@@ -7,7 +7,7 @@ use super::layout::Layout;
 use super::quick::Target;
 use super::record::Record;
 use super::timing::{Spacing, Timing};
-use crate::batch::ROWS;
+use crate::batch::{Origin, ROWS};
 use crate::bind::{self, Bindings, CLOCK_NAMES, Signals};
 use crate::error::{Error, Result, quoted};
 use crate::event::{Event, Field};
@@ -17,6 +17,7 @@ use crate::options::Sampling;
 use crate::outlet::Outlet;
 use crate::sampler::{Sampler, Step};
 use crate::sink::Loss;
+use crate::time::Scale;
 
 /// A test that a row must pass.
 struct Test {
@@ -219,6 +220,22 @@ impl<'a, 'b> Rows<'a, 'b> {
             self.power_up()?;
         }
         self.sampler.complete()
+    }
+
+    /// Whether a row means the same whatever was in those before it. A time of day depends on the midnights that passed.
+    pub fn stand_alone(&self) -> bool {
+        self.sampler.takes_each_step()
+            && self.timing.as_ref().is_none_or(|timing| timing.timebase.scale != Scale::OfDay)
+    }
+
+    /// Counts so many rows, from this line on, as events with no meaning.
+    pub fn pass_over(&mut self, count: u64, line: u64) -> Result<()> {
+        self.count += count;
+        let Sampler { outlet, now, .. } = &mut self.sampler;
+        outlet.push(now, Origin { time: None, line: Some(line) })?;
+        outlet.batch.repeat_last(count - 1);
+        // In one batch with the rows after it, they would all be taken as rows that repeat.
+        outlet.flush()
     }
 
     /// Ends the table, which may have been cut off in a line.

@@ -113,7 +113,18 @@ pub fn read(mut text: Text, job: &Job, outlet: &mut Outlet) -> Result<()> {
     let mut splitter = Splitter::new(delimiter);
     let mut sieve = Sieve::default();
     let mut record = Record::default();
+    let may_pass_over = rows.stand_alone();
+    let mut unwanted = job.options.unwanted_lines.iter().filter(|_| may_pass_over).peekable();
     loop {
+        let next_line = text.lines + 1;
+        if let Some(lines) = unwanted.next_if(|lines| lines.start <= next_line) {
+            rows.sampler.outlet.flush()?;
+            match text.skip_lines(lines.end.saturating_sub(next_line))? {
+                0 => {}
+                count => rows.pass_over(count, next_line)?,
+            }
+            continue;
+        }
         let outlet = &mut *rows.sampler.outlet;
         if let Some(quick) = &mut quick {
             outlet.make_room()?;
