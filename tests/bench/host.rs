@@ -61,6 +61,9 @@ fn keyed(folder: &Path, rtlola: Option<&Path>) {
     let (theirs, output) = timed(Command::new("mawk").args(["-F,", MAWK, "keys.csv"]).current_dir(folder));
     assert_eq!(lines(&output), [(EVENTS - 1).to_string()]);
     beside("equal keys", own(folder, crate::cost::DIRECT, "keys.csv", EVENTS), "mawk", theirs);
+    let (as_text, output) = timed(twinwatch(folder).args(["run", "spec.tw", "keys.csv"]));
+    assert!(lines(&output)[0].ends_with(&format!("violated at event {}", EVENTS - 1)), "{output:?}");
+    beside("the same, with the runs printed side by side", as_text, "mawk", theirs);
 
     let Some(rtlola) = rtlola else { return };
     write(

@@ -43,14 +43,22 @@ impl Rebuilder<'_> {
         let bdd = self.bdd;
         let owner = self.owners[bdd.var_of(at).to_index()];
         let dimension = &self.dimensions[owner];
-        let stretches = merged((0..dimension.regions()).map(|region| {
-            let mut next = at;
-            while !next.is_terminal() && self.owners[bdd.var_of(next).to_index()] == owner {
-                let set = bdd.var_of(next).to_index() == dimension.first_variable + region;
-                next = if set { bdd.high_link_of(next) } else { bdd.low_link_of(next) };
+        let is_own = |node: BddPointer| !node.is_terminal() && self.owners[bdd.var_of(node).to_index()] == owner;
+        // What is left once the variables of all regions so far are clear.
+        let mut beyond = at;
+        let target = |region: usize| {
+            let mut next = beyond;
+            if is_own(beyond) && bdd.var_of(beyond).to_index() == dimension.first_variable + region {
+                (next, beyond) = (bdd.high_link_of(beyond), bdd.low_link_of(beyond));
             }
-            (dimension.values(region), self.rebuild(terms, next))
-        }));
+            while is_own(next) {
+                next = bdd.low_link_of(next);
+            }
+            next
+        };
+        let targets: Vec<BddPointer> = (0..dimension.regions()).map(target).collect();
+        let outcomes = targets.into_iter().map(|target| self.rebuild(terms, target));
+        let stretches = merged((0..dimension.regions()).map(|region| dimension.values(region)).zip(outcomes));
         let term = select(terms, dimension, stretches);
         self.done.insert(at, term);
         term
