@@ -44,3 +44,15 @@ fn a_monitor_with_a_bus_is_not_taken_for_an_edited_one() {
     scratch.run("gen s.tw --target verilog --out . --bus axi4-lite").exits(0);
     scratch.run("prove s.tw --verilog s.v").exits(2).says("generated with `--bus`");
 }
+
+#[test]
+fn a_guess_that_is_never_compared_needs_no_slot() {
+    let spec = "input p, q, r, clear: bool; input k, v: u2; automaton t reset clear with capacity 3 { reg x: u2; reg y: u2 = 1;
+        state s0 initial { on !clear goto s0; on clear goto s1 { x = any; } }
+        state s1 { on y <= k && clear goto satisfied; on !(y <= k) goto s1; on 1 != y goto s2; }
+        state s2 { on p && v == x && q goto satisfied; on !(p && v == x) goto s2; on p && v == x && r goto s0;
+            on y <= k && q goto s1; } }";
+    let scratch = Scratch::new().with("s.tw", spec);
+    scratch.run("check s.tw").exits(0).says("pool");
+    scratch.run("gen s.tw --target verilog --out .").exits(0);
+}

@@ -124,7 +124,7 @@ fn has_right_widths(circuit: &Circuit, node: Node) -> bool {
                 }
                 widths == expected && width == circuit[*id].slot_width()
             }
-            (Op::Allocate(_), bits) => !bits.is_empty() && bits.iter().all(|&bit| bit == 1),
+            (Op::Allocate(_), bits) => bits.len() > 1 && bits.iter().all(|&bit| bit == 1),
             (Op::Port(port, _), &[slot]) => width == if *port == Port::Slot { slot } else { 1 },
             (Op::Slot(axis), []) => width == bits_for(circuit.extent(&[*axis]) - 1),
             (Op::Live(_), []) | (Op::Any(_), [1, 1]) => width == 1,

@@ -14,6 +14,9 @@ use crate::options::Stores;
 use crate::rewrite::Rewrite;
 use crate::store_plan::StreamPlan;
 
+/// A network with more states gives way to chains, if those have fewer.
+const MANY_STATES: usize = 256;
+
 pub fn stream_plan(
     spec: &mut Spec,
     property: &Property,
@@ -72,7 +75,12 @@ pub fn conjunct_network(
     let mut best = Err(Refusal::Budget);
     for &(goal, small) in &conjunct.forms {
         match network(spec, goal, small) {
-            Ok(network) if takes_any || !can_overflow(&network) => return Ok(network),
+            Ok(network) if takes_any || !can_overflow(&network) => {
+                let states = network.states().count();
+                let chains = (states > MANY_STATES).then(|| as_chains(spec)).flatten();
+                let is_better = |chains: &Network| chains.states().count() < states && !can_overflow(chains);
+                return Ok(chains.filter(is_better).unwrap_or(network));
+            }
             attempt => best = best.or(attempt),
         }
     }

@@ -23,7 +23,7 @@ use crate::limits::{DEFAULT_OBLIGATIONS, MAX_DELAY, MAX_STATES};
 const SMALL_BUDGET: usize = 64;
 const BUDGET_TO_RUN: usize = 600;
 /// A reading whose values have piled up gets only one of so many parts of the fuel.
-const PARTS_FOR_PILING: usize = 6;
+const PARTS_FOR_PILING: usize = 4;
 /// The fuel for an edge, in making an automaton minimal and in choosing its stores.
 const STEPS_PER_EDGE: usize = 500;
 /// What a store counts as, in bits of registers.

@@ -5,12 +5,12 @@ use std::cell::Cell;
 use super::bdd::TooLarge;
 
 /// Over a second's worth. A step is about as much as copying one node of a BDD.
-const STEPS: usize = 60_000_000;
+const STEPS: usize = 80_000_000;
 /// What a formula gets when others have used that up. Nearly all need less.
 const LEAST_STEPS: usize = 400_000;
 
 /// What it takes to make a node of a BDD over bits.
-const STEPS_PER_NODE: usize = 45;
+const STEPS_PER_NODE: usize = 60;
 
 /// The work that all the attempts at a spec's formulas may still do.
 pub struct Fuel {

@@ -15,9 +15,10 @@ const LONGEST_FUNCTION: usize = 100;
 const PIECE_LINES: Range<usize> = 6..80;
 /// The search for a run of statements tries only so many beginnings, which keeps it linear.
 const MOST_BEGINNINGS: usize = 100;
-/// In a function of more lines than this, it tries fewer.
+/// In a function of more lines than this, it tries fewer, and only runs that are nearly as long as a piece may be.
 const VAST_FUNCTION: usize = 3000;
-const FEW_BEGINNINGS: usize = 3;
+const FEW_BEGINNINGS: usize = 2;
+const LONG_PIECE: usize = 64;
 /// Each round prints the whole function, so one with more lines than this loses many pieces in a round.
 const HUGE_FUNCTION: usize = 600;
 
@@ -52,8 +53,9 @@ pub fn shorten(mut function: Function, names: &mut Names) -> Vec<Function> {
             break;
         }
         goal = lines - if lines > HUGE_FUNCTION { lines / 50 } else { 1 };
-        let beginnings = if lines > VAST_FUNCTION { FEW_BEGINNINGS } else { MOST_BEGINNINGS };
-        let mut cutter = Cutter { whole: Usage::of_function(&function, true), beginnings, names };
+        let (beginnings, shortest) =
+            if lines > VAST_FUNCTION { (FEW_BEGINNINGS, LONG_PIECE) } else { (MOST_BEGINNINGS, PIECE_LINES.start) };
+        let mut cutter = Cutter { whole: Usage::of_function(&function, true), beginnings, shortest, names };
         let (body, only_with_witness) = (&mut function.body, function.only_with_witness);
         let mut pieces =
             if lines > HUGE_FUNCTION { cutter.cut_throughout(body, only_with_witness) } else { Vec::new() };
@@ -75,7 +77,9 @@ fn is_worth_a_call(lines: usize, usage: &Usage) -> bool {
 
 struct Cutter<'a> {
     whole: Usage,
+    /// How many beginnings of runs it tries in a block, and the fewest lines of a run.
     beginnings: usize,
+    shortest: usize,
     names: &'a mut Names,
 }
 
@@ -110,7 +114,7 @@ impl Cutter<'_> {
                     break;
                 }
                 usage.add_block(&block[end..=end], true);
-                let is_long_enough = length >= PIECE_LINES.start;
+                let is_long_enough = length >= self.shortest;
                 let Some(results) = is_long_enough.then(|| self.results(&usage)).flatten() else { continue };
                 let crossings = usage.free().count() + 2 * results.len();
                 let score = 1000 * length / (4 + crossings);

@@ -168,6 +168,12 @@ impl Pool {
     ) -> Granted {
         let clock = stepper.scope.clock;
         let b = &mut stepper.lowering.b;
+        // A pool has at least one request, even if the automaton turns out never to make one.
+        let idle = requests.is_empty().then(|| Request {
+            wanted: b.bit(false),
+            words: next.iter().map(|&word| b.word(b.width(word), 0u32)).collect(),
+        });
+        let requests = if idle.is_some() { idle.as_slice() } else { requests };
         for (position, &field) in self.fields.iter().enumerate() {
             b.drive(field, clock.step, next[position]);
             b.on_allocate(field, requests.iter().map(|request| request.words[position]).collect());
