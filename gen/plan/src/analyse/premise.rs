@@ -1,7 +1,7 @@
 //! The premise of a formula over runs: what two runs must have in common for anything to be compared.
 //!
 //! It is taken from the BDD of the tuples that can still go bad, with the comparisons that are the check itself left
-//! open. So it does not depend on which side of a `->` they stand.
+//! open. So a key is the premise on whichever side of a `->` it stands. Without one, the premise is what the formula spells.
 
 use rustc_hash::FxHashMap;
 use twinwatch_lang::{Op, Span, Spec, Term, TermId, Terms, Type};
@@ -138,6 +138,33 @@ fn is_key(logic: &Logic, risk: &Bdd, dimension: &Dimension) -> bool {
     dimension.equality().is_some() && cases.windows(2).all(|pair| pair[0] == pair[1])
 }
 
+/// Those of the `compared` dimensions that say which tuples are checked. The others are the check itself.
+fn premise_dimensions(
+    logic: &Logic,
+    terms: &mut Terms,
+    risk: &Bdd,
+    compared: &[usize],
+    spelled: &[usize],
+) -> Vec<usize> {
+    let (mut in_guard, mut in_demand): (Vec<usize>, Vec<usize>) = compared.iter().partition(|it| spelled.contains(it));
+    // An order or a distance that is demanded, as of ranges that must not overlap, is a check.
+    in_demand.retain(|&index| {
+        let dimension = &logic.dimensions[index];
+        let is_nearness = in_guard.is_empty() && terms.local(dimension.left) == terms.local(dimension.right);
+        dimension.is_separable(terms)
+            && !is_checked(logic, risk, dimension)
+            && (is_nearness || is_key(logic, risk, dimension))
+    });
+    if !in_demand.is_empty() {
+        // The formula is written backwards, as in `a.v != b.v -> a.k != b.k`.
+        in_guard.retain(|&index| {
+            let dimension = &logic.dimensions[index];
+            !(dimension.is_separable(terms) && is_checked(logic, risk, dimension))
+        });
+    }
+    [in_guard, in_demand].concat()
+}
+
 /// What `risk` asks of the `shared` dimensions and `guard` of single runs, unless every tuple has that.
 fn in_common(logic: &Logic, terms: &Terms, risk: &Bdd, guard: &Bdd, shared: &[usize]) -> Option<Bdd> {
     let is_shared =
@@ -164,10 +191,7 @@ fn premise_now(spec: &mut Spec, goal: Goal, is_uniqueness: bool) -> Option<TermI
     let mut shared = logic.support(&risk);
     shared.retain(|&index| relates_runs(terms, &logic.dimensions[index]));
     let compared = shared.len();
-    shared.retain(|index| match &logic.dimensions[*index] {
-        dimension if dimension.is_separable(terms) => !is_checked(&logic, &risk, dimension),
-        _ => spelled.contains(index),
-    });
+    shared = premise_dimensions(&logic, terms, &risk, &shared, &spelled);
     if is_uniqueness && shared.len() == compared {
         // A counter that must rise under each key is checked only where a key comes twice.
         shared.retain(|&index| is_key(&logic, &risk, &logic.dimensions[index]));

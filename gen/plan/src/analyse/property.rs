@@ -7,7 +7,7 @@ use super::queue::queue_plans;
 use super::recovery::recovery;
 use super::runs::{Job, search};
 use super::stream::{block_plan, stream_plan};
-use super::trigger::{block_trigger, stream_trigger};
+use super::trigger::{TriggerFuels, block_trigger, stream_trigger};
 use crate::limits::Planned;
 use crate::logic::Fuel;
 use crate::normalise::{Formula, NormalSpec, RunFormula, over_events};
@@ -15,17 +15,16 @@ use crate::options::Options;
 use crate::reads::has_operator;
 use crate::store_plan::{Monitor, PropertyStores, RunShape, RunsPlan, StorePlan};
 
-/// Triggers have fuel of their own, so that the host refuses just what a device does.
 struct Fuels {
     monitors: Fuel,
-    triggers: Fuel,
+    triggers: TriggerFuels,
 }
 
 pub fn analyse(normal: NormalSpec, options: Options) -> Result<StorePlan, Vec<Diagnostic>> {
     let NormalSpec { mut spec, end_of_run, histories, formulas, fuel } = normal;
     let mut properties = Vec::new();
     let mut errors = Vec::new();
-    let fuels = Fuels { monitors: fuel, triggers: Fuel::default() };
+    let fuels = Fuels { monitors: fuel, triggers: TriggerFuels::default() };
     for (property, formula) in spec.properties.clone().iter().zip(formulas) {
         match formula.and_then(|formula| property_stores(&mut spec, property, formula, end_of_run, options, &fuels)) {
             Ok(stores) => {
@@ -68,7 +67,7 @@ fn property_stores(
         },
         Formula::Automaton(block) => PropertyStores {
             monitor: Monitor::Stream(block_plan(spec, property, &block, options.stores, &fuels.monitors)?),
-            trigger: on_host.then(|| block_trigger(spec, property, &block, &fuels.triggers)).flatten(),
+            trigger: on_host.then(|| block_trigger(spec, property, &block, &fuels.triggers.outermost)).flatten(),
             recovery: None,
         },
         Formula::Runs(source) => runs_stores(spec, property, source, end_of_run, options, fuels)?,
@@ -108,7 +107,8 @@ fn runs_stores(
         (search(spec, &job, &fuels.monitors)?, None)
     };
     let wants_premise = options.target.is_host() && source.quantifier == Quantifier::Forall;
-    let trigger = wants_premise.then(|| premise(spec, &job, &source.variables, &search, &fuels.triggers)).flatten();
+    let trigger =
+        wants_premise.then(|| premise(spec, &job, &source.variables, &search, &fuels.triggers.outermost)).flatten();
     Ok(PropertyStores {
         monitor: Monitor::Runs(RunsPlan { source, search, durations }.into()),
         trigger,

@@ -1,7 +1,8 @@
 use twinwatch_lang::Diagnostic;
 
 use super::property::analyse;
-use crate::normalise::normalise;
+use super::trigger::{TriggerFuels, stream_trigger};
+use crate::normalise::{Formula, normalise};
 use crate::options::Target;
 use crate::readout::Reason;
 use crate::store_plan::{StorePlan, describe};
@@ -65,6 +66,22 @@ fn triggers_nest_and_join() {
 }
 
 #[test]
+fn a_trigger_outlasts_the_fuel_for_nested_guards() {
+    let hard =
+        "(eventually[1..=3] next[2] req) && (eventually[2..=6] next[2] ack) && (always[1..=3] eventually[1..=4] done)";
+    let starved = |formula: String| {
+        let spec = twinwatch_lang::compile(&format!("{SIGNALS} property p: {formula};")).unwrap();
+        let mut normal = normalise(&spec).unwrap();
+        let Ok(Formula::Stream(source, _)) = normal.formulas[0] else { panic!("{formula} is on the stream") };
+        let fuels = TriggerFuels::default();
+        fuels.nested.pay_for_nodes(1 << 24);
+        stream_trigger(&mut normal.spec, &spec.properties[0], source, &fuels).unwrap().text
+    };
+    assert_eq!(starved(format!("always (start -> next (({hard}) -> ok))")), "`start`");
+    assert!(starved(format!("always (({hard}) -> ok)")).starts_with("`(eventually"));
+}
+
+#[test]
 fn what_every_event_checks_has_no_trigger() {
     for formula in ["never req", "always k < 9", "always (ok && (req -> ack))", "max X: ([req] false) && ([true] X)"] {
         assert_eq!(trigger(formula), None, "{formula}");
@@ -89,6 +106,23 @@ fn a_premise_does_not_depend_on_spelling() {
     }
     let rising = trigger("forall a, b in each_one: a < b && a.k == b.k -> a.v < b.v").unwrap();
     assert!(rising.contains(".k == ") && !rising.contains(".v"), "{rising}");
+}
+
+#[test]
+fn a_premise_is_what_is_spelled_unless_a_key_is_demanded() {
+    let apart = "a.v < b.w || b.v < a.w";
+    for (runs, formula, expected) in [
+        ("each_one", format!("a.k != b.k -> {apart}"), Some("`b.k != a.k`")),
+        ("each_one", format!("a.k == b.k -> a.ok || {apart}"), Some("`b.k == a.k`")),
+        ("each_one", format!("a.k == b.k || {apart}"), None),
+        ("each_one", "a.k != b.k -> abs(a.v - b.v) > 10".into(), Some("`b.k != a.k`")),
+        ("each_one", "a.k == b.k && a.v != b.v -> a.w == b.w".into(), Some("`(b.k == a.k) && (b.v != a.v)`")),
+        ("ops", "a.v != b.v -> always a.done == b.done".into(), Some("`b.v != a.v`")),
+    ] {
+        assert_eq!(trigger(&format!("forall a, b in {runs}: {formula}")).as_deref(), expected, "{formula}");
+    }
+    let near = trigger("forall a, b in each_one: abs(a.v - b.v) > 2 || a.w == b.w").unwrap();
+    assert!(near.contains(".v") && !near.contains(".w"), "{near}");
 }
 
 #[test]

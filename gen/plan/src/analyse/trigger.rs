@@ -25,6 +25,15 @@ const MOST_MUTATED: usize = 2000;
 /// How many triggers of one property are named.
 const MOST_NAMED: usize = 4;
 
+/// Triggers have fuel of their own, so that the host refuses just what a device does.
+#[derive(Default)]
+pub struct TriggerFuels {
+    /// For guards within guards, which can ask more than the property itself.
+    pub nested: Fuel,
+    /// For outermost guards, which must not go without because of those.
+    pub outermost: Fuel,
+}
+
 struct Mutant {
     formula: TermId,
     /// The trigger in words, if there is one.
@@ -34,11 +43,17 @@ struct Mutant {
 struct Mutator<'a> {
     spec: &'a mut Spec,
     allowance: usize,
+    /// Whether it looks for further guards inside what a guard demands.
+    is_nesting: bool,
 }
 
-pub fn stream_trigger(spec: &mut Spec, property: &Property, formula: TermId, fuel: &Fuel) -> Option<Trigger> {
-    let Mutant { formula, text } = Mutator { spec, allowance: MOST_MUTATED }.mutant(Goal::of(formula), true);
-    monitored(spec, property, formula, text?, fuel)
+/// If guards within guards are too much to monitor, the outermost ones are the trigger.
+pub fn stream_trigger(spec: &mut Spec, property: &Property, source: TermId, fuels: &TriggerFuels) -> Option<Trigger> {
+    [(true, &fuels.nested), (false, &fuels.outermost)].into_iter().find_map(|(is_nesting, fuel)| {
+        let mut mutator = Mutator { spec, allowance: MOST_MUTATED, is_nesting };
+        let Mutant { formula, text } = mutator.mutant(Goal::of(source), true);
+        monitored(spec, property, formula, text?, fuel)
+    })
 }
 
 /// A block is triggered by what takes it out of its initial states.
@@ -83,8 +98,10 @@ impl Mutator<'_> {
 
     /// `is_outermost` says that no guard has been passed on the way here.
     fn mutant(&mut self, goal: Goal, is_outermost: bool) -> Mutant {
-        let Some(allowance) = self.allowance.checked_sub(1) else { return self.constant(false) };
-        self.allowance = allowance;
+        if self.allowance == 0 || !(is_outermost || self.is_nesting) {
+            return self.constant(false);
+        }
+        self.allowance -= 1;
         let goal = opened(self.spec, goal);
         let Term { op, args } = self.spec.terms[goal.term].clone();
         let last = args.last().map_or(goal, |&arg| goal.with(arg));
