@@ -9,7 +9,7 @@ use crate::support::random::{self, Draw, Family};
 const SPECS: u64 = 500;
 
 /// Each is a name, some text with a `*` in it, what goes there for each number `#` and the next one `@`, and how many times.
-const LARGE: [(&str, &str, &str, u32); 7] = [
+const LARGE: [(&str, &str, &str, u32); 8] = [
     ("64 hard quantifiers", "input a, b: u9; *", "property t#: always exists x in u9: (x * a) as u9 == b + #;", 64),
     (
         "64 pools of runs",
@@ -47,6 +47,7 @@ const LARGE: [(&str, &str, &str, u32); 7] = [
         "reg r@: u32 next (r# * 3) as u32;",
         20_000,
     ),
+    ("200 signals under `prev[1000]`", "input x: u32; property t: always (* true);", "prev[1000](x + #) != x &&", 200),
 ];
 
 fn large(folder: &Path) {

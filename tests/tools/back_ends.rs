@@ -2,13 +2,20 @@
 
 use crate::batch::assert_clean;
 use crate::support::Scratch;
-use crate::support::samples::KEYED;
+use crate::support::samples::{KEYED, LONG_DELAYS};
 
 #[test]
 fn stimulus_reaches_the_corners() {
     let report = Scratch::new().with("m.tw", KEYED).run("cosim m.tw --on native --json").exits(0).json();
     for corner in ["repeated_keys", "back_to_back", "violations", "resets", "overflows"] {
         assert!(report["stimulus"]["provoked"][corner].as_u64().unwrap() >= 10, "{corner} in {report}");
+    }
+}
+
+#[test]
+fn long_delays_agree_on_each_back_end() {
+    for spec in &LONG_DELAYS[1..] {
+        Scratch::new().with("m.tw", spec).run("cosim m.tw --on icarus,native --events 3000").exits(0);
     }
 }
 

@@ -2,8 +2,8 @@
 
 use twinwatch_circuit::{AxisId, Builder, Node, bits_for};
 
-/// A longer delay line is a ring in RAM, not a shift register.
-const LONGEST_SHIFT_REGISTER: u64 = 256;
+/// A delay line of more bits is a ring in RAM, not a shift register.
+pub const LONGEST_SHIFT_REGISTER: u64 = 256;
 /// A shift register is cut into words that every processor shifts in one instruction.
 const SHIFT_WORD: u64 = 32;
 

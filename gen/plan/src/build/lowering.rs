@@ -6,9 +6,11 @@ use rustc_hash::FxHashMap;
 use twinwatch_circuit::{self as circuit, Builder, Circuit, Node, SectionId, optimise, verify, verify_fixed};
 use twinwatch_lang::{Bound, Definition, Diagnostic, Op, Signal, SignalId, Spec, Term, TermId, Type, identifier};
 
+use super::delay::LONGEST_SHIFT_REGISTER;
 use super::keyed_register::KeyedRegister;
 use super::loss::{Doubts, Forgetting, Store};
 use super::past::{Condition, Past, Seen};
+use super::prev_chain::Taps;
 use super::queue::{Ends, Queue};
 use super::stamp::EventNumber;
 use super::state::Cell;
@@ -19,6 +21,9 @@ use crate::normalise::{SmallDomain, without_quantifiers};
 use crate::options::Target;
 use crate::rewrite::Rewrite;
 use crate::store_plan::{QueuePlan, ages_asked};
+
+/// A `prev[n]` of fewer steps stays in registers, however wide it is.
+const SHORTEST_RING: u64 = 17;
 
 /// A circuit in the making, with the nodes that it has for the spec's signals so far.
 pub struct Lowering {
@@ -42,6 +47,7 @@ pub struct Lowering {
     queues: BTreeMap<usize, (Queue, bool)>,
     keyed_registers: BTreeMap<usize, (KeyedRegister, bool)>,
     past: FxHashMap<(Seen, TermId), Value>,
+    taps: Taps,
     conditions: FxHashMap<(TermId, bool), Condition>,
 }
 
@@ -101,6 +107,7 @@ impl Lowering {
             number,
             now: number.stamp,
             doubts: Doubts::default(),
+            taps: Taps::new(&spec),
             spec,
             b,
             target,
@@ -354,7 +361,13 @@ impl Lowering {
     }
 
     fn past_operator(&mut self, seen: Seen, term: TermId) -> Value {
-        let Term { op, args } = self.spec.terms[term].clone();
+        let Term { op, mut args } = self.spec.terms[term].clone();
+        let ty = self.spec.terms.range(term).smallest_type();
+        let is_long = |&(_, steps): &(TermId, u64)| {
+            steps >= SHORTEST_RING && steps * u64::from(ty.width) > LONGEST_SHIFT_REGISTER
+        };
+        let ring = (op == Op::Prev).then(|| self.taps.stretch(&self.spec.terms, term)).filter(is_long);
+        args[0] = ring.map_or(args[0], |(source, _)| source);
         let mut frame = Frame::new(seen);
         let operands: Vec<Value> = args.iter().map(|&arg| self.lower(&mut frame, arg)).collect();
         let (operator, subject) = match op {
@@ -369,9 +382,18 @@ impl Lowering {
         let mut past = Past { b: &mut self.b, target: self.target, seen, name: format!("{operator}_{subject}") };
         match op {
             Op::Prev => {
-                let (cell, old) = past.previous(self.spec.terms.range(term).smallest_type(), operands[0], operands[1]);
-                self.doubts.add_cell(cell, None);
-                old
+                let sample = past.sample(ty, operands[0], operands[1]);
+                let Some((_, steps)) = ring else {
+                    let (cell, old) = past.previous(ty, sample);
+                    self.doubts.add_cell(cell, None);
+                    return old;
+                };
+                let Past { b, target, name, .. } = past;
+                let store = Store::Bounded(seen, term);
+                let takes = [sample.value.bits, sample.value.known].map(|word| (sample.is_taken, word)).into();
+                let horizon = Some((sample.is_taken, steps));
+                self.doubts.declare(store, Forgetting { name: name.clone(), reset: seen.reset, takes, horizon });
+                self.doubts.within(b, store, |b| Past { b, target, seen, name }.long_ago(sample, steps))
             }
             Op::Once(Some(Bound { low, .. })) if low > MAX_DELAY => {
                 let message = format!("this needs a delay line of {low} events, and the limit is {MAX_DELAY}");

@@ -15,6 +15,7 @@ mod loss;
 mod lowering;
 mod monitor;
 mod past;
+mod prev_chain;
 mod probe;
 mod queue;
 mod ring;

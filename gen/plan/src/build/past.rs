@@ -1,9 +1,10 @@
 //! Looking back: past operators, and conditions that may be unknown at power-up.
 
-use twinwatch_circuit::{Builder, Node};
+use twinwatch_circuit::{Builder, Node, bits_for};
 use twinwatch_lang::{Bound, Type};
 
 use super::delay::Clock;
+use super::ring::Ring;
 use super::state::{Cell, restarting};
 use crate::expression::{Value, Values};
 use crate::options::Target;
@@ -41,6 +42,15 @@ impl Condition {
     }
 }
 
+/// What a `prev` is offered at an event.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub value: Value,
+    pub is_taken: Node,
+    /// Its condition is unknown.
+    unsure: Node,
+}
+
 /// One past operator in the making.
 pub struct Past<'a> {
     pub b: &'a mut Builder,
@@ -50,20 +60,57 @@ pub struct Past<'a> {
 }
 
 impl Past<'_> {
-    /// `prev(value when condition)`, after the cell that holds it.
-    pub fn previous(&mut self, ty: Type, value: Value, condition: Value) -> (Cell, Value) {
+    /// What `prev(value when condition)` takes in.
+    pub fn sample(&mut self, ty: Type, value: Value, condition: Value) -> Sample {
         let b = &mut *self.b;
-        let Seen { step, reset } = self.seen;
-        let (cell, old) = Cell::new(b, self.target, &self.name, ty, &0.into());
         let value = b.convert(value, ty);
-        let when = Condition::new(b, self.target, condition, false, step);
+        let when = Condition::new(b, self.target, condition, false, self.seen.step);
         let wanted = b.or(when.holds, when.unsure);
-        let taken = b.and(step, wanted);
-        let known = b.and_not(value.known, when.unsure);
-        let next = Value { bits: b.zero_if(reset, value.bits), known: b.or(reset, known), ..value };
-        let enable = b.or(taken, reset);
+        let is_taken = b.and(self.seen.step, wanted);
+        Sample { value: Value { known: b.and_not(value.known, when.unsure), ..value }, is_taken, unsure: when.unsure }
+    }
+
+    /// The latest sample before this event, after the cell that holds it.
+    pub fn previous(&mut self, ty: Type, Sample { value, is_taken, .. }: Sample) -> (Cell, Value) {
+        let b = &mut *self.b;
+        let reset = self.seen.reset;
+        let (cell, old) = Cell::new(b, self.target, &self.name, ty, &0.into());
+        let next = Value { bits: b.zero_if(reset, value.bits), known: b.or(reset, value.known), ..value };
+        let enable = b.or(is_taken, reset);
         cell.drive(b, enable, next);
         (cell, old)
+    }
+
+    /// The sample from so many `steps` ago, out of a ring.
+    pub fn long_ago(&mut self, sample: Sample, steps: u64) -> Value {
+        let is_blurred = self.blurred(sample, steps);
+        let b = &mut *self.b;
+        let ring = Ring::new(b, self.target, &self.name, steps, sample.is_taken, self.seen.reset);
+        let word = b.packed(sample.value);
+        let oldest = ring.delayed(b, &format!("{}_ring", self.name), word);
+        let is_filling = b.not(ring.is_filled);
+        let oldest = b.zero_if(is_filling, oldest);
+        let value = b.unpacked(oldest, sample.value);
+        Value { known: b.and_not(value.known, is_blurred), ..value }
+    }
+
+    /// Whether one of the last `steps` samples may not have been one, so that nobody knows which is the oldest.
+    fn blurred(&mut self, Sample { is_taken, unsure, .. }: Sample, steps: u64) -> Node {
+        let b = &mut *self.b;
+        if b.is_zero(unsure) {
+            return unsure;
+        }
+        let width = bits_for(steps);
+        let (register, left) = restarting(b, self.target, &format!("{}_unknown_for", self.name), width, 0u32);
+        let is_over = b.equals(left, 0u32);
+        let [one, all] = [1, steps].map(|count| b.word(width, count));
+        let fewer = b.sub(left, one);
+        let fewer = b.zero_if(is_over, fewer);
+        let next = b.mux(unsure, all, fewer);
+        let next = b.zero_if(self.seen.reset, next);
+        let enable = b.or(is_taken, self.seen.reset);
+        b.drive(register, enable, next);
+        b.not(is_over)
     }
 
     /// `kept since trigger`.
