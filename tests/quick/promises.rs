@@ -7,6 +7,7 @@ use twinwatch_sim::Simulator;
 
 use crate::oracle::{Damage, Tally, assert_batches_agree, examine, examine_all, monitor, sample, sweep};
 use crate::support::random::{Family, Sample};
+use crate::support::samples::LONG_DELAYS;
 use crate::support::{Trace, compile, plan, seeds};
 
 const COMMON: [(&str, usize); 3] = [("pending", 100), ("decided late", 100), ("needed an unknown value", 100)];
@@ -87,6 +88,40 @@ property t reset count == 19 with window 17: forall a, b in each_p: {formula};\n
         examine(&Sample::new(source, seed, 70), &mut tally);
     }
     tally.assert_at_least(&[(StoreKind::Queue.name(), 6), ("decided late", 6)]);
+}
+
+/// A long `prev[n]` is a ring in RAM.
+#[test]
+fn long_delays() {
+    let mut tally = Tally::default();
+    for (seed, source) in seeds(24).zip(LONG_DELAYS.iter().cycle()) {
+        assert!(!plan(source, Target::Device).circuit.memories.is_empty(), "{source}");
+        examine(&Sample::new(source.to_string(), seed, 90), &mut tally);
+    }
+    tally.assert_at_least(&[("decided late", 20), ("needed an unknown value", 20), ("caught after a loss", 1)]);
+}
+
+/// No order of the inputs gives one small BDD for all the ways to stay, so they remain several edges.
+#[test]
+fn transitions_with_one_effect_take_one_slot() {
+    for bits in [14, 40] {
+        let inputs = String::from_iter((0..bits).map(|bit| format!(", x{bit}, y{bit}")));
+        let pairs = (0..bits).map(|bit| (bit, bit)).chain((0..bits).map(|bit| (bit, bits - 1 - bit)));
+        let stays = String::from_iter(pairs.map(|(x, y)| format!("on x{x} && y{y} goto waiting;\n")));
+        let source = format!(
+            "input v, w: u14;\ninput p{inputs}: bool;\nautomaton t with capacity 2 {{\nreg held: u14;\nreg other: u14;\n\
+             state idle initial {{ on true goto idle; on p goto waiting {{ held = v; other = w; }} }}\n\
+             state waiting {{\n{stays}on (v & held) == (w ^ other) + 3 goto violated;\n}}\n}}\n"
+        );
+        let event = |(v, p)| Vec::from_iter([vec![v, 0, p], vec![1; 2 * bits]].concat().into_iter().map(Into::into));
+        let trace: Trace = [(7, 1), (0, 0), (0, 0), (0, 0), (3, 0)].map(event).into();
+        let said = monitor(&compile(&source), &plan(&source, Target::Device), &trace, &Damage::default());
+        assert_eq!((said.incomplete, said.verdict), (None, Some((Verdict::Violated, 4))));
+
+        let mut tally = Tally::default();
+        examine(&Sample::new(source, 0, 20), &mut tally);
+        tally.assert_at_least(&[(StoreKind::Pool.name(), 1)]);
+    }
 }
 
 #[test]

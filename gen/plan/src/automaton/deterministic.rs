@@ -77,7 +77,7 @@ pub fn are_equivalent(automaton: &Automaton, other: &Automaton) -> bool {
         }
         for (guard, to) in &own_moves {
             pairs.extend(
-                other_moves.iter().filter(|(other, _)| !guard.and(other).is_false()).map(|(_, other)| (*to, *other)),
+                other_moves.iter().filter(|(other, _)| bdd::overlap(guard, other)).map(|(_, other)| (*to, *other)),
             );
         }
     }

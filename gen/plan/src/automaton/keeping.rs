@@ -7,7 +7,7 @@ use twinwatch_lang::{TermId, Terms, VariableId};
 use super::compiler::Compiler;
 use super::model::{Automaton, Edge, Keeping, Order, State, TimerKind};
 use super::order::choose_orders;
-use crate::logic::{Bdd, Dimension, Logic};
+use crate::logic::{Bdd, Dimension, Logic, bdd};
 
 /// Past this many pairs of edges, every state with registers is taken to have many instances.
 const MOST_PAIRS: usize = 200_000;
@@ -58,8 +58,8 @@ fn keeping_of_several(automaton: &Automaton, index: usize, terms: &Terms) -> Kee
     }
 }
 
-fn taken(state: &State, edge: &Edge, logic: &Logic, terms: &Terms) -> Taken {
-    let own = edge.guard.and_not(&state.guard_to(None));
+fn taken(state: &State, edge: &Edge, bad: &Bdd, logic: &Logic, terms: &Terms) -> Taken {
+    let own = edge.guard.and_not(bad);
     let event = logic.for_some_values(terms, &own);
     let reads = |dimension: &Dimension| state.registers.iter().any(|&register| dimension.mentions(terms, register));
     let slice = edge.spread.as_ref().map_or(own.clone(), |spread| event.and(spread));
@@ -71,7 +71,10 @@ fn taken(state: &State, edge: &Edge, logic: &Logic, terms: &Terms) -> Taken {
 /// The states that can have two instances with one key at once, found by following pairs of instances.
 fn crowded_states(compiler: &Compiler, automaton: &Automaton, several: &[Keeping]) -> Vec<bool> {
     let (logic, terms) = (&*compiler.logic, &compiler.spec.terms);
-    let taken = |state: &State| state.edges.iter().map(|edge| taken(state, edge, logic, terms)).collect();
+    let taken = |state: &State| {
+        let bad = state.surely_to(None);
+        state.edges.iter().map(|edge| taken(state, edge, &bad, logic, terms)).collect()
+    };
     let taken: Vec<Vec<Taken>> = automaton.states.iter().map(taken).collect();
     let mut crowded = vec![false; automaton.states.len()];
     let mut pairs: IndexSet<(usize, usize, Kinship)> =
@@ -83,7 +86,8 @@ fn crowded_states(compiler: &Compiler, automaton: &Automaton, several: &[Keeping
         for (a, a_taken) in automaton.states[first].edges.iter().zip(&taken[first]) {
             for (b, b_taken) in automaton.states[second].edges.iter().zip(&taken[second]) {
                 let (Some(to_a), Some(to_b), same) = (a.to, b.to, kinship == Kinship::Same) else { continue };
-                if if same { a_taken.own.and(&b_taken.own) } else { a_taken.event.and(&b_taken.event) }.is_false() {
+                let [a_when, b_when] = [a_taken, b_taken].map(|taken| if same { &taken.own } else { &taken.event });
+                if !bdd::overlap(a_when, b_when) {
                     continue;
                 }
                 let is_shared =
@@ -96,9 +100,8 @@ fn crowded_states(compiler: &Compiler, automaton: &Automaton, several: &[Keeping
                     };
                 let keyed = [to_a, to_b].iter().all(|&to| automaton.states[to].key.is_some());
                 let spreads = a.spread.is_some() || b.spread.is_some();
-                let meet = keyed
-                    && (spreads || kinship != Kinship::Strangers)
-                    && !a_taken.slice.and(&b_taken.slice).is_false();
+                let meet =
+                    keyed && (spreads || kinship != Kinship::Strangers) && bdd::overlap(&a_taken.slice, &b_taken.slice);
                 let apart = if keyed { spreads || kinship == Kinship::Strangers } else { !alike };
                 for (kinship, _) in
                     [(Kinship::Twins, meet && !alike), (Kinship::Strangers, apart)].into_iter().filter(|case| case.1)

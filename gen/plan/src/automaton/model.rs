@@ -158,9 +158,18 @@ impl<Guard> State<Guard> {
 }
 
 impl State {
-    /// When it takes an edge to `to`.
+    fn guards_to(&self, to: Option<usize>) -> impl Iterator<Item = &Bdd> {
+        self.edges.iter().filter(move |edge| edge.to == to).map(|edge| &edge.guard)
+    }
+
+    /// When it takes an edge to `to`. Determinising has shown that this is of a fair size.
     pub fn guard_to(&self, to: Option<usize>) -> Bdd {
-        bdd::any(self.edges.iter().filter(|edge| edge.to == to).map(|edge| &edge.guard))
+        self.guards_to(to).fold(bdd::constant(false), |any, guard| any.or(guard))
+    }
+
+    /// Likewise for any automaton, but false if that is too large to work out.
+    pub fn surely_to(&self, to: Option<usize>) -> Bdd {
+        bdd::any(self.guards_to(to)).unwrap_or(bdd::constant(false))
     }
 }
 

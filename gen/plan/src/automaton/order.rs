@@ -8,7 +8,7 @@ use crate::logic::{Logic, is_monotone};
 /// For each register of each state, whether moving its value upwards, or downwards, can only bring the bad end nearer.
 fn monotone_registers(automaton: &Automaton, logic: &Logic, terms: &Terms, upwards: bool) -> Vec<Vec<bool>> {
     let by_guards = |state: &State| -> Vec<bool> {
-        let bad = state.guard_to(None);
+        let bad = state.surely_to(None);
         let monotone = |(index, &register): (usize, &VariableId)| {
             let is_data = state.timers.iter().all(|timer| timer.register != index);
             let spreads = |edge: &Edge| {
@@ -26,28 +26,27 @@ fn monotone_registers(automaton: &Automaton, logic: &Logic, terms: &Terms, upwar
         state.registers.iter().enumerate().map(monotone).collect()
     };
     let mut monotone: Vec<Vec<bool>> = automaton.states.iter().map(by_guards).collect();
-    loop {
-        let spoilt = automaton.edges().flat_map(|(from, edge)| {
-            edge.values.iter().enumerate().map(move |(target, &value)| (from, edge.to, target, value))
-        });
-        let spoilt = spoilt
-            .filter(|&(_, to, target, value)| {
-                !(matches!(terms[value].op, Op::Variable(_)) && to.is_some_and(|to| monotone[to][target]))
-            })
-            .flat_map(|(from, .., value)| {
-                automaton.states[from]
-                    .registers
-                    .iter()
-                    .enumerate()
-                    .filter(move |&(_, &register)| terms.mentions(value, register))
-                    .map(move |(index, _)| (from, index))
-            });
-        let spoilt: Vec<(usize, usize)> = spoilt.filter(|&(state, register)| monotone[state][register]).collect();
-        if spoilt.is_empty() {
-            return monotone;
+    // For each register of each state, those that hand their values on to it unchanged.
+    let mut givers: Vec<Vec<Vec<(usize, usize)>>> = monotone.iter().map(|own| vec![Vec::new(); own.len()]).collect();
+    let mut spoilt = Vec::new();
+    for (from, edge) in automaton.edges() {
+        for (target, &value) in edge.values.iter().enumerate() {
+            let registers = automaton.states[from].registers.iter().enumerate();
+            let read =
+                registers.filter(|&(_, &register)| terms.mentions(value, register)).map(|(index, _)| (from, index));
+            match edge.to {
+                Some(to) if matches!(terms[value].op, Op::Variable(_)) && monotone[to][target] => {
+                    givers[to][target].extend(read)
+                }
+                _ => spoilt.extend(read),
+            }
         }
-        spoilt.into_iter().for_each(|(state, register)| monotone[state][register] = false);
     }
+    while let Some((state, register)) = spoilt.pop() {
+        monotone[state][register] = false;
+        spoilt.append(&mut givers[state][register]);
+    }
+    monotone
 }
 
 pub fn choose_orders(automaton: &mut Automaton, logic: &Logic, terms: &Terms) {

@@ -8,18 +8,19 @@ use super::layout::{Layout, Probe, SliceTable, Slices, Wakeup};
 use super::model::{Automaton, Edge, State};
 use super::refusal::Refusal;
 use crate::limits::is_direct;
-use crate::logic::{self, Bdd, Dimension, Point, bdd, covering};
+use crate::logic::{self, Bdd, Dimension, Point, TooLarge, bdd, covering};
 use crate::rewrite::Rewrite;
 
 /// Instances whose values are so narrow often become duplicates of each other, which only a visit to both removes.
 const WIDEST_KEPT_AWAKE: u32 = 4;
 
-fn add(probes: &mut Vec<Probe<Bdd>>, new: Probe<Bdd>) {
+fn add(probes: &mut Vec<Probe<Bdd>>, new: Probe<Bdd>) -> Result<(), TooLarge> {
     match probes.iter_mut().find(|old| (old.variable, old.reads, old.value) == (new.variable, new.reads, new.value)) {
-        Some(old) => old.relevant = old.relevant.or(&new.relevant),
+        Some(old) => old.relevant = bdd::or(&old.relevant, &new.relevant)?,
         None if new.relevant.is_false() => {}
         None => probes.push(new),
     }
+    Ok(())
 }
 
 /// Probes that between them find every instance for which `matters` holds at one of `points`. A point that only
@@ -30,17 +31,19 @@ fn add_probes(
     points: Vec<(VariableId, Point)>,
     matters: &Bdd,
     probes: &mut Vec<Probe<Bdd>>,
-) {
+) -> Result<(), TooLarge> {
     let terms = &compiler.spec.terms;
     let mut left = matters.clone();
     let points = covering(points, |(_, point)| &point.at, matters);
     for (position, (variable, Point { value, at })) in points.iter().enumerate() {
-        let alone = left.and(at).and_not(&bdd::any(points[position + 1..].iter().map(|(_, later)| &later.at)));
+        let later = bdd::any(points[position + 1..].iter().map(|(_, later)| &later.at))?;
+        let alone = left.and(at).and_not(&later);
         let relevant = compiler.logic.for_some_values(terms, &alone);
         let reads = (is_single || !terms.facts(*value).variables.is_empty()).then_some(state);
         left = left.and_not(&at.and(&relevant));
-        add(probes, Probe { variable: *variable, reads, value: *value, relevant });
+        add(probes, Probe { variable: *variable, reads, value: *value, relevant })?;
     }
+    Ok(())
 }
 
 fn probes_in_terms(compiler: &mut Compiler, probes: &[Probe<Bdd>]) -> Vec<Probe> {
@@ -65,14 +68,14 @@ fn between_alarms(compiler: &mut Compiler, state: &State, condition: &Bdd) -> Bd
     condition.and(&rest)
 }
 
-/// When an instance of a state does anything but stay as it is, other than when a timer runs out.
+/// When an instance of a state may do anything but stay as it is, other than when a timer runs out.
 fn moves(compiler: &mut Compiler, automaton: &Automaton, index: usize) -> Bdd {
     let state = &automaton.states[index];
     let (stays, others): (Vec<&Edge>, Vec<&Edge>) =
         state.edges.iter().partition(|edge| automaton.stays(index, edge, &compiler.spec.terms));
-    let moves =
-        bdd::any(stays.iter().map(|edge| &edge.guard)).not().or(&bdd::any(others.iter().map(|edge| &edge.guard)));
-    between_alarms(compiler, state, &moves)
+    let moves = bdd::any(stays.iter().map(|edge| &edge.guard))
+        .and_then(|stays| bdd::any(others.iter().map(|edge| &edge.guard).chain([&stays.not()])));
+    between_alarms(compiler, state, &moves.unwrap_or(bdd::constant(true)))
 }
 
 /// What wakes the instances of a stored state.
@@ -112,17 +115,13 @@ fn probes_of(compiler: &mut Compiler, automaton: &Automaton, index: usize, key: 
     let terms = &mut compiler.spec.terms;
     let mut points = logic::points(compiler.logic, terms, &moves, key);
     points.retain(|point| terms.facts(point.value).variables.is_empty());
-    bdd::implies(&moves, &bdd::any(points.iter().map(|point| &point.at))).then(|| {
-        let mut probes = Vec::new();
-        add_probes(
-            compiler,
-            (index, false),
-            points.into_iter().map(|point| (key, point)).collect(),
-            &moves,
-            &mut probes,
-        );
-        probes
-    })
+    if !bdd::implies(&moves, &bdd::any(points.iter().map(|point| &point.at)).ok()?) {
+        return None;
+    }
+    let mut probes = Vec::new();
+    let points = points.into_iter().map(|point| (key, point)).collect();
+    add_probes(compiler, (index, false), points, &moves, &mut probes).ok()?;
+    Some(probes)
 }
 
 /// The automaton of the default slice, and the values that can leave it.
@@ -143,7 +142,7 @@ fn default_slice(
             points.into_iter().map(|point| (key, point)).collect(),
             &condition.xor(&generic).and(when),
             &mut probes,
-        );
+        )?;
         Ok::<Bdd, Refusal>(generic)
     };
     for (from, state) in automaton.states.iter().enumerate() {
@@ -184,14 +183,14 @@ fn slice_table(
         (0..automaton.states.len()).filter(|&state| automaton.states[state].key.is_some()).collect();
     let inner = |edge: &&Edge| edge.to.is_some_and(|to| keyed.contains(&to));
     let entering = automaton.edges().map(|(_, edge)| edge).filter(inner).map(|edge| &edge.guard);
-    let clear = compiler.logic.for_some_values(&compiler.spec.terms, &bdd::any(entering)).not();
+    let clear = compiler.logic.for_some_values(&compiler.spec.terms, &bdd::any(entering).ok()?).not();
     let is_start = |state: usize| state == 0 && automaton.edges().all(|(_, edge)| edge.to != Some(0));
     let broadcasts: Vec<usize> = generic
         .edges()
         .filter(|(_, edge)| edge.spread.as_ref().is_some_and(|spread| !spread.is_false()))
         .map(|(from, _)| from)
         .collect();
-    let for_ever = automaton.states[0].guard_to(Some(0));
+    let for_ever = automaton.states[0].surely_to(Some(0));
     let renewals: Vec<Bdd> = automaton.states[0]
         .edges
         .iter()
@@ -210,7 +209,7 @@ fn slice_table(
             .collect();
         calm.states[index].edges.push(Edge::new(clear.clone(), Some(index), values));
         let own = probes_of(compiler, &calm, index, key).filter(|_| state.timers.is_empty())?;
-        own.into_iter().for_each(|probe| add(&mut probes, probe));
+        own.into_iter().try_for_each(|probe| add(&mut probes, probe)).ok()?;
         let lasting = state
             .edges
             .iter()
@@ -220,7 +219,7 @@ fn slice_table(
             edge.to.is_some_and(|to| to != index && generic.states[to].edges.iter().any(|edge| !edge.guard.is_false()))
         };
         finishes |= if broadcasts.is_empty() {
-            !bdd::any(lasting.chain(&renewals).chain([&clear])).is_true()
+            !bdd::any(lasting.chain(&renewals).chain([&clear])).ok()?.is_true()
         } else {
             state.edges.iter().any(rejoins)
         };
@@ -229,7 +228,7 @@ fn slice_table(
     let take_turns = (0..probes.len()).all(|index| {
         probes[..index].iter().all(|other| {
             other.value == probes[index].value && !is_held(other)
-                || other.relevant.and(&probes[index].relevant).is_false()
+                || !bdd::overlap(&other.relevant, &probes[index].relevant)
         })
     });
     let has_exits =
@@ -249,7 +248,7 @@ fn slice_table(
             .map(|edge| &edge.guard)
             .chain([&clear]),
     )
-    .is_true();
+    .is_ok_and(|lasts| lasts.is_true());
     let is_a_set = keyed.len() == 1 && only.registers.is_empty() && broadcasts.is_empty() && lasts;
     let is_enough = take_turns && !feeds_back && broadcasts.iter().copied().all(is_start) && (never_fills || !finishes);
     is_enough.then(|| SliceTable {
@@ -283,8 +282,8 @@ pub fn lay_out(compiler: &mut Compiler, automaton: &Automaton) -> Result<Layout,
         let mut earlier = bdd::constant(false);
         for position in automaton.pooled_edges(index, &compiler.spec.terms) {
             let guard = &state.edges[position].guard;
-            layout.forks.extend((!guard.and(&earlier).is_false()).then_some((index, position)));
-            earlier = earlier.or(guard);
+            layout.forks.extend(bdd::overlap(guard, &earlier).then_some((index, position)));
+            earlier = bdd::or(&earlier, guard).unwrap_or(bdd::constant(true));
         }
     }
     Ok(layout)

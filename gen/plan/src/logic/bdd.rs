@@ -46,7 +46,12 @@ pub fn implies(a: &Bdd, b: &Bdd) -> bool {
     Bdd::binary_op_with_limit(1, a, b, op_function::and_not).is_some_and(|rest| rest.is_false())
 }
 
+/// Whether both can hold. It stops at the first node of their conjunction, which could be vast.
+pub fn overlap(a: &Bdd, b: &Bdd) -> bool {
+    Bdd::binary_op_with_limit(1, a, b, op_function::and).is_none_or(|both| !both.is_false())
+}
+
 /// Whether any of `parts` holds.
-pub fn any<'a>(parts: impl IntoIterator<Item = &'a Bdd>) -> Bdd {
-    parts.into_iter().fold(constant(false), |any, part| any.or(part))
+pub fn any<'a>(parts: impl IntoIterator<Item = &'a Bdd>) -> Result<Bdd, TooLarge> {
+    parts.into_iter().try_fold(constant(false), |any, part| or(&any, part))
 }

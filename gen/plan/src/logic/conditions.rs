@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 use num_bigint::BigInt;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use twinwatch_lang::{TermId, Terms};
 
 use super::bdd::{Bdd, MAX_VARIABLES, TooLarge, and, constant, or};
@@ -12,6 +12,9 @@ use super::dimension::Dimension;
 use super::linear;
 use super::normal::{Normaliser, Prop, PropId};
 use super::rebuild::term_of;
+
+/// About the square root of the longest chain that a spec may have.
+const CHAIN_GROUP: usize = 64;
 
 /// The dimensions of some conditions, and the translation between terms and BDDs over them.
 #[derive(Default)]
@@ -93,6 +96,8 @@ impl Logic {
                 let &(dimension, count) = self.atoms.get(&(left, right, cut)).ok_or(TooLarge)?;
                 self.dimensions[dimension].below(count)
             }
+            Prop::If(..) if self.link(prop, true).is_some() => self.build_chain(prop, true)?,
+            Prop::If(..) if self.link(prop, false).is_some() => self.build_chain(prop, false)?,
             Prop::If(condition, then, otherwise) => {
                 let condition = self.build(condition)?;
                 or(&and(&condition, &self.build(then)?)?, &and(&condition.not(), &self.build(otherwise)?)?)?
@@ -100,6 +105,30 @@ impl Logic {
         };
         self.built.insert(prop, bdd.clone());
         Ok(bdd)
+    }
+
+    /// The two operands, if this is a conjunction or a disjunction as asked.
+    fn link(&self, prop: PropId, is_conjunction: bool) -> Option<(PropId, PropId)> {
+        let Prop::If(first, then, otherwise) = self.normaliser.props[prop] else { return None };
+        let (second, settled) = if is_conjunction { (then, otherwise) } else { (otherwise, then) };
+        (self.normaliser.props[settled] == Prop::Constant(!is_conjunction)).then_some((first, second))
+    }
+
+    /// A chain such as `a && b && c`. Each operation copies its operands, so a long one is joined in groups.
+    fn build_chain(&mut self, chain: PropId, is_conjunction: bool) -> Result<Bdd, TooLarge> {
+        let mut parts = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut open = vec![chain];
+        while let Some(prop) = open.pop() {
+            match self.link(prop, is_conjunction) {
+                _ if !seen.insert(prop) => {}
+                Some((first, second)) if !self.built.contains_key(&prop) => open.extend([second, first]),
+                _ => parts.push(self.build(prop)?),
+            }
+        }
+        let join = if is_conjunction { and } else { or };
+        let joined = |parts: &[Bdd]| parts[1..].iter().try_fold(parts[0].clone(), |all, part| join(&all, part));
+        joined(&parts.chunks(CHAIN_GROUP).map(joined).collect::<Result<Vec<Bdd>, TooLarge>>()?)
     }
 
     /// An equal BDD over no dimension that another has taken over.

@@ -93,14 +93,16 @@ fn add_signal(spec: &mut Spec, name: String, ty: Type, definition: TermId) -> Si
 fn formula(spec: &mut Spec, property: &Property, conjuncts: &mut usize, fuel: &Fuel) -> Planned<Formula> {
     Ok(match &property.body {
         Body::Stream(formula) => {
-            *conjuncts += separate_goals(spec, *formula).len();
+            let goals = separate_goals(spec, *formula);
+            *conjuncts += goals.len();
             if *conjuncts > MAX_CONJUNCTS {
                 let message =
                     format!("with lanes written out, the spec passes the limit of {MAX_CONJUNCTS} separate formulas");
                 return Err(Diagnostic::error(property.span, message)
                     .help("each part of a top-level `&&` or `forall` over lanes is one"));
             }
-            Formula::Stream(*formula, Conjunct::all(spec, property, *formula, fuel)?)
+            let parts = goals.into_iter().map(|goal| Conjunct::new(spec, property, goal, fuel));
+            Formula::Stream(*formula, parts.collect::<Planned<_>>()?)
         }
         Body::Automaton(block) => Formula::Automaton(automaton(spec, block.clone(), fuel)?),
         Body::Runs(over) => Formula::Runs(over_runs(spec, property, over, fuel)?),

@@ -3,6 +3,7 @@
 //! An instance follows its first enabled edge in place, and asks for a slot for each further one. A newcomer takes no
 //! slot if a stored instance asks as much, and frees those that ask less.
 
+use rustc_hash::FxHashMap;
 use twinwatch_circuit::Node;
 use twinwatch_sim::Index;
 
@@ -81,6 +82,7 @@ impl ObligationPool {
         }
         let mut earlier = stepper.lowering.b.bit(false);
         let mut forks = 0;
+        let mut effects = FxHashMap::default();
         for position in inner {
             let edge = &automaton.states[from].edges[position];
             let arrival = &departures.arrivals[position];
@@ -93,8 +95,12 @@ impl ObligationPool {
             let b = &mut stepper.lowering.b;
             let in_place = b.and_not(arrival.active, earlier);
             self.next = if b.is_zero(self.stays) { words.clone() } else { chosen(b, in_place, &words, &self.next) };
+            // Guards that are too large to join leave several edges with one effect, and a copy would fork again.
+            let is_made = effects.entry((edge.to, &edge.values)).or_insert(b.bit(false));
+            let is_new = b.and_not(arrival.active, *is_made);
+            *is_made = b.or(*is_made, arrival.active);
             if stepper.layout.forks.contains(&(from, position)) {
-                let wanted = [arrival.active, earlier, b.not(duplicate)];
+                let wanted = [is_new, earlier, b.not(duplicate)];
                 let wanted = b.all(wanted);
                 // A slot is in one state, so the forks of different states can share a request.
                 match self.forks.get_mut(forks) {
