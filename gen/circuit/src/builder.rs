@@ -1,11 +1,13 @@
 //! Building a circuit. Equal nodes are built once, and simplified as they are built.
 
 use std::any::Any;
+use std::hash::BuildHasher;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use hashbrown::HashTable;
 use num_bigint::BigUint;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::circuit::{Circuit, Operation, Section};
 use crate::external::Extern;
@@ -35,7 +37,8 @@ pub struct Answer {
 /// A circuit under construction.
 pub struct Builder {
     circuit: Circuit,
-    built: FxHashMap<(Op, Vec<Node>, u32), Node>,
+    /// The nodes, each with the hash of its operator, operands and width.
+    built: HashTable<(u64, Node)>,
     section: SectionId,
     /// For each table that replaces, what names the next victim.
     victims: FxHashMap<TableId, Node>,
@@ -58,7 +61,7 @@ impl Default for Builder {
 impl From<Circuit> for Builder {
     /// Builds on from a circuit. No new node is merged with one that is already there.
     fn from(circuit: Circuit) -> Self {
-        Self { circuit, built: FxHashMap::default(), section: SectionId::SHARED, victims: FxHashMap::default() }
+        Self { circuit, built: HashTable::new(), section: SectionId::SHARED, victims: FxHashMap::default() }
     }
 }
 
@@ -66,6 +69,11 @@ impl Builder {
     /// The circuit, without what no output needs.
     pub fn finish(self) -> Circuit {
         prune(self.circuit, |_| true)
+    }
+
+    /// The nodes alone.
+    pub(crate) fn into_nodes(self) -> Vec<Operation> {
+        self.circuit.nodes
     }
 
     /// Says which spec this is.
@@ -120,20 +128,22 @@ impl Builder {
 
     /// A node as it is given, with no simplification.
     pub(crate) fn node(&mut self, op: Op, args: &[Node], width: u32) -> Node {
-        let key = (op, args.to_vec(), width);
-        if let Some(&node) = self.built.get(&key) {
+        let hash = FxBuildHasher.hash_one((&op, args, width));
+        let is_equal = |other: &Operation| other.op == op && other.args == args && other.width == width;
+        if let Some(&(_, node)) = self.built.find(hash, |&(other, node)| other == hash && is_equal(&self[node])) {
             return node;
         }
-        let axes = self.axes_of(&key.0, args);
+        let axes = self.axes_of(&op, args);
         let node = Node(self.nodes.len());
-        self.circuit.nodes.push(Operation { op: key.0.clone(), args: key.1.clone(), width, axes, name: None });
-        self.built.insert(key, node);
+        self.circuit.nodes.push(Operation { op, args: args.to_vec(), width, axes, name: None });
+        self.built.insert_unique(hash, (hash, node), |&(hash, _)| hash);
         node
     }
 
     /// A constant, cut to `width` bits.
     pub fn word(&mut self, width: u32, value: impl Into<BigUint>) -> Node {
-        self.node(Op::Const(value.into() & ones(width)), &[], width)
+        let value: BigUint = value.into();
+        self.node(Op::Const(if value.bits() > width.into() { value & ones(width) } else { value }), &[], width)
     }
 
     /// A constant bit.

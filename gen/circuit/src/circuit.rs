@@ -271,9 +271,11 @@ impl Circuit {
         Some(Lookup::new(node, table, &self[node].args))
     }
 
-    /// The lookup ports of a table.
-    pub fn lookups(&self, table: TableId) -> impl Iterator<Item = Lookup> {
-        self.all_nodes().filter_map(|node| self.lookup(node)).filter(move |lookup| lookup.table == table)
+    /// The lookup ports of each table.
+    pub fn lookups(&self) -> Vec<Vec<Lookup>> {
+        let mut ports = vec![Vec::new(); self.tables.len()];
+        self.all_nodes().filter_map(|node| self.lookup(node)).for_each(|lookup| ports[lookup.table.0].push(lookup));
+        ports
     }
 
     /// The read ports of each memory.

@@ -22,12 +22,16 @@ struct Search<'a> {
     known: FxHashMap<(Node, bool), Wakers>,
 }
 
-fn both(a: Wakers, b: Wakers) -> Wakers {
-    Some(&a? | &b?).filter(|parts| parts.len() < MOST_PARTS)
+/// `second` is not searched where `first` settles it.
+fn both(first: Wakers, second: impl FnOnce() -> Wakers) -> Wakers {
+    Some(&first? | &second()?).filter(|parts| parts.len() < MOST_PARTS)
 }
 
-fn either(a: Wakers, b: Wakers) -> Wakers {
-    a.into_iter().chain(b).min_by_key(BTreeSet::len)
+fn either(first: Wakers, second: impl FnOnce() -> Wakers) -> Wakers {
+    if first.as_ref().is_some_and(BTreeSet::is_empty) {
+        return first;
+    }
+    first.into_iter().chain(second()).min_by_key(BTreeSet::len)
 }
 
 impl Search<'_> {
@@ -42,19 +46,22 @@ impl Search<'_> {
             (Op::Const(value), _) => (value.bit(0) == resting).then(BTreeSet::new),
             (Op::Live(_), true) => Some(BTreeSet::new()),
             (Op::Not, _) => self.wakers(args[0], !resting),
-            (Op::And, false) | (Op::Or, true) => either(self.wakers(args[0], resting), self.wakers(args[1], resting)),
-            (Op::And, true) | (Op::Or, false) => both(self.wakers(args[0], resting), self.wakers(args[1], resting)),
-            (Op::Mux, _) => {
-                both(either(self.wakers(args[0], false), self.wakers(args[1], resting)), self.wakers(args[2], resting))
+            (Op::And, false) | (Op::Or, true) => {
+                either(self.wakers(args[0], resting), || self.wakers(args[1], resting))
             }
-            (Op::Any(_), false) => either(self.wakers(args[0], false), self.wakers(args[1], false)),
+            (Op::And, true) | (Op::Or, false) => both(self.wakers(args[0], resting), || self.wakers(args[1], resting)),
+            (Op::Mux, _) => {
+                let then = either(self.wakers(args[0], false), || self.wakers(args[1], resting));
+                both(then, || self.wakers(args[2], resting))
+            }
+            (Op::Any(_), false) => either(self.wakers(args[0], false), || self.wakers(args[1], false)),
             (Op::Port(Port::Found | Port::Full | Port::Refused, request), false) => {
                 let access = &self.circuit[args[0]];
                 self.wakers(access.args[if matches!(access.op, Op::Allocate(_)) { 1 + request } else { 0 }], false)
             }
             _ => None,
         };
-        let found = either(found, (self.is_cheap[node.0] && !resting).then(|| BTreeSet::from([node])));
+        let found = either(found, || (self.is_cheap[node.0] && !resting).then(|| BTreeSet::from([node])));
         self.known.insert((node, resting), found.clone());
         found
     }
@@ -96,7 +103,7 @@ pub fn gate(circuit: &Circuit, section: SectionId, may_use: impl Fn(Node) -> boo
         let mut first = search(assumed);
         let mut parts = triggers
             .iter()
-            .try_fold(BTreeSet::new(), |parts, &(bit, resting)| both(Some(parts), first.wakers(bit, resting)))?;
+            .try_fold(BTreeSet::new(), |parts, &(bit, resting)| both(Some(parts), || first.wakers(bit, resting)))?;
         let is_needed = parts.iter().all(|&part| search(part).wakers(assumed, false) != Some(BTreeSet::new()));
         parts.extend(is_needed.then_some(assumed));
         let is_always_open =

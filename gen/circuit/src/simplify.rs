@@ -89,18 +89,21 @@ impl Builder {
     fn lattice(&mut self, op: Op, a: Node, b: Node) -> Node {
         let width = self.width(a);
         let (a, b) = self.ordered(a, b);
-        let (dual, absorbing) = if op == Op::And { (Op::Or, BigUint::zero()) } else { (Op::And, ones(width)) };
-        let absorbing = self.word(width, absorbing);
-        if b == absorbing || self.are_opposite(a, b) {
-            return absorbing;
+        let is_and = op == Op::And;
+        let dual = if is_and { Op::Or } else { Op::And };
+        let absorbing = |builder: &mut Self| builder.word(width, if is_and { BigUint::zero() } else { ones(width) });
+        let (is_absorbing, is_neutral) =
+            if is_and { (self.is_zero(b), self.is_ones(b)) } else { (self.is_ones(b), self.is_zero(b)) };
+        if is_absorbing || self.are_opposite(a, b) {
+            return absorbing(self);
         }
-        if a == b || b == self.not(absorbing) {
+        if a == b || is_neutral {
             return a;
         }
         for (outer, inner) in [(a, b), (b, a)] {
             let Operation { op: outer_op, args, .. } = &self[outer];
             if *outer_op == op && args.iter().any(|&arg| self.are_opposite(arg, inner)) {
-                return absorbing;
+                return absorbing(self);
             }
             if args.contains(&inner) && (*outer_op == op || *outer_op == dual) {
                 return if *outer_op == op { outer } else { inner };

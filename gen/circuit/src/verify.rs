@@ -183,7 +183,7 @@ fn drivers(circuit: &Circuit, state: State) -> Checked {
             let table = &circuit[id];
             let may_replace = table.remove.is_none() && matches!(table.kind, TableKind::Hashed { .. });
             require(table.when_full == WhenFull::Refuse || may_replace, Rule::Port, name)?;
-            require(!table.kind.is_window() || circuit.lookups(id).count() == 1, Rule::Port, name)?;
+            require(!table.kind.is_window() || circuit.lookups()[id.0].len() == 1, Rule::Port, name)?;
             for change in table.changes() {
                 require(circuit[change.lookup].op == Op::Lookup(id), Rule::Port, name)?;
                 driver(change.enable, 1, &[])?;

@@ -17,7 +17,7 @@ pub fn optimise(mut circuit: Circuit) -> Circuit {
     let size = |circuit: &Circuit| (circuit.nodes.len(), circuit.registers.len());
     for _ in 0..MOST_ROUNDS {
         let before = size(&circuit);
-        circuit = prune(rebuilt(&circuit), |_| true);
+        circuit = prune(rebuilt(circuit), |_| true);
         if size(&circuit) == before {
             break;
         }
@@ -47,9 +47,8 @@ fn is_constant(circuit: &Circuit, id: RegisterId) -> bool {
         && interruptions.all(|&(_, value)| is_start(value))
 }
 
-/// The state of a circuit without its nodes, each register and memory as narrow as it may be.
-fn narrowed_state(old: &Circuit, bits: &Significance) -> Circuit {
-    let mut circuit = Circuit { nodes: Vec::new(), ..old.clone() };
+/// Makes each register and memory of `circuit`, a copy of the state of `old`, as narrow as it may be.
+fn narrow_state(circuit: &mut Circuit, old: &Circuit, bits: &Significance) {
     circuit.registers.iter_mut().zip(&bits.registers).for_each(|(register, &bits)| register.width = bits.max(1));
     circuit.memories.iter_mut().zip(&bits.memories).for_each(|(memory, &bits)| memory.width = bits.max(1));
     let outputs = old.outputs.iter().map(|output| output.register);
@@ -60,13 +59,16 @@ fn narrowed_state(old: &Circuit, bits: &Significance) -> Circuit {
             _ => None,
         });
     outputs.chain(enumerated).chain(watched).for_each(|id| circuit.registers[id.0].width = old[id].width);
-    circuit
 }
 
-fn rebuilt(old: &Circuit) -> Circuit {
+fn rebuilt(mut old: Circuit) -> Circuit {
+    let nodes = std::mem::take(&mut old.nodes);
+    let mut state = old.clone();
+    let old = &Circuit { nodes, ..old };
     let bits = Significance::of(old);
     let choices = settled_choices(old);
-    let mut b = Builder::from(narrowed_state(old, &bits));
+    narrow_state(&mut state, old, &bits);
+    let mut b = Builder::from(state.clone());
     let mut new: Vec<Node> = Vec::with_capacity(old.nodes.len());
     for node in old.all_nodes() {
         let Operation { op, args, width, axes, name } = &old[node];
@@ -81,7 +83,6 @@ fn rebuilt(old: &Circuit) -> Circuit {
         new.push(own);
     }
     // Each value is cut to the width of the state that takes it.
-    let mut state = Circuit { nodes: Vec::new(), ..Circuit::clone(&b) };
     state.references_mut().for_each(|node| *node = new[node.0]);
     for register in &mut state.registers {
         let width = register.width;
@@ -101,7 +102,7 @@ fn rebuilt(old: &Circuit) -> Circuit {
             .into_iter()
             .for_each(|change| *change = change.filter(|change| !b.is_zero(change.enable)));
     }
-    Circuit { nodes: b.nodes.clone(), ..state }
+    Circuit { nodes: b.into_nodes(), ..state }
 }
 
 /// The low `width` bits of a value, over the same axes.
