@@ -35,12 +35,8 @@ struct Cost {
 }
 
 impl Cost {
-    fn new(circuit: &Circuit, ram_bytes: u64, footprint: &Footprint) -> Cost {
-        Cost {
-            state_bits: circuit.all_state().map(|state| circuit.bits(state)).sum(),
-            ram_bytes,
-            block_rams: footprint.ice40_block_rams,
-        }
+    fn new(circuit: &Circuit, ram_bytes: u64, block_rams: u64) -> Cost {
+        Cost { state_bits: circuit.all_state().map(|state| circuit.bits(state)).sum(), ram_bytes, block_rams }
     }
 }
 
@@ -53,11 +49,13 @@ impl Overview {
         let lanes: usize = monitor.spec.lanes.iter().map(|group| group.inputs.len()).sum();
         let split = monitor.split(all_links || (1..=MANY_LANES).contains(&lanes))?;
         let footprint = Footprint::of(circuit);
+        let has_no_store = flags_only.tables.is_empty() && flags_only.memories.is_empty();
+        let block_rams = if has_no_store { 0 } else { Footprint::of(&flags_only).ice40_block_rams };
         Ok(Overview {
             name: monitor.stem.clone(),
             properties: monitor.plan.properties.iter().map(|it| PropertyOverview::new(it, &flags_only)).collect(),
-            flags_only: Cost::new(&flags_only, bytes, &Footprint::of(&flags_only)),
-            with_witness: Cost::new(circuit, bytes_with_witness, &footprint),
+            flags_only: Cost::new(&flags_only, bytes, block_rams),
+            with_witness: Cost::new(circuit, bytes_with_witness, footprint.ice40_block_rams),
             latency: footprint.latency,
             links: split.map(|split| Links::new(&split, all_links)),
         })

@@ -52,6 +52,8 @@ impl Forms {
     pub fn fall_back(&mut self, stores: impl IntoIterator<Item = Store>) -> Option<Store> {
         let (_, store) = stores.into_iter().filter_map(|store| Some((*self.prices.get(&store)?, store))).min()?;
         *self.steps.entry(store).or_default() += 1;
+        // Whether it has a further step is not known until it is lowered again.
+        self.prices.remove(&store);
         Some(store)
     }
 

@@ -11,7 +11,8 @@ use crate::dataflow::Kind;
 use crate::holder::Holder;
 use crate::names::{module_name_beside, module_prefix, names_in};
 use crate::netlist::{Action, Netlist, Port};
-use crate::pipeline::{MAX_LATENCY, Pipeline};
+use crate::pipeline::Pipeline;
+use crate::schedule::MAX_LATENCY;
 use crate::stage::{self, Shell};
 
 /// A generated monitor.

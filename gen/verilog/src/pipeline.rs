@@ -8,10 +8,8 @@ use crate::dataflow::Dataflow;
 use crate::forms::{Forms, Store};
 use crate::loops::Loops;
 use crate::lower::lower;
-use crate::schedule::{Earliest, Schedule, Scheduler, Units};
+use crate::schedule::{Earliest, MAX_LATENCY, Schedule, Scheduler, Units};
 
-/// The most clocks from an event to its flags.
-pub const MAX_LATENCY: u32 = 16;
 /// Each try lowers the whole circuit, so only this many stores fall back one by one, and are tried again afterwards.
 const FEW_FALLS: usize = 16;
 
@@ -76,10 +74,12 @@ fn close_loops(circuit: &Circuit, loops: &Loops, forms: &mut Forms) -> (Dataflow
         match Units::new(&flow) {
             Ok(units) => break (flow, units),
             Err(open) => {
-                for elements in &open[..if fallen.len() < FEW_FALLS { 1 } else { open.len() }] {
+                let before = fallen.len();
+                for elements in &open[..if before < FEW_FALLS { 1 } else { open.len() }] {
                     let stores = elements.iter().filter_map(|element| flow.elements[element.0].store);
-                    fallen.push(forms.fall_back(stores).expect("a loop of plain stores always closes"));
+                    fallen.extend(forms.fall_back(stores));
                 }
+                assert!(fallen.len() > before, "a loop of plain stores always closes");
             }
         }
     };

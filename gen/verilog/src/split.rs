@@ -10,7 +10,8 @@ use crate::holder::{Holder, Part};
 use crate::monitor::{Generated, Verilog, assemble, input_ports, top_name};
 use crate::names::names_in;
 use crate::netlist::{Action, Expr, Instance, NetId, NetKind, Netlist, Port, Section, Statement};
-use crate::pipeline::{MAX_LATENCY, Pipeline};
+use crate::pipeline::Pipeline;
+use crate::schedule::MAX_LATENCY;
 
 /// A distributed monitor would take this many clocks, which is more than the contract allows.
 #[derive(Debug)]

@@ -1,6 +1,7 @@
 //! A dataflow under construction, and what each node of the circuit has become in it.
 
-use twinwatch_circuit::{AxisId, Circuit, Node, SectionId, node_names, ones};
+use rustc_hash::{FxHashMap, FxHashSet};
+use twinwatch_circuit::{AxisId, Circuit, Lookup, Node, RegisterId, SectionId, node_names, ones};
 
 use crate::dataflow::{
     Dataflow, Delay, Element, ElementId, Expr, Kind, Output, Pin, Signal, Source, Value, ValueId, ambient,
@@ -16,6 +17,12 @@ pub struct Draft<'a> {
     pub loops: &'a Loops,
     pub forms: &'a mut Forms,
     pub flow: Dataflow,
+    /// The ports of each table.
+    pub lookups: Vec<Vec<Lookup>>,
+    /// For each enable, the bits of the words that share it.
+    pub enabled_bits: FxHashMap<Node, u32>,
+    /// The registers that are outputs.
+    pub shown: FxHashSet<RegisterId>,
     names: Vec<String>,
     exprs: Vec<Option<Expr>>,
 }
@@ -38,7 +45,21 @@ impl<'a> Draft<'a> {
         // An axis can outlive its pool.
         let extents = circuit.axes.iter().map(|axis| circuit.pools.get(axis.pool.0).map_or(0, |pool| pool.slots));
         let flow = Dataflow { extents: extents.collect(), ..Dataflow::default() };
-        Draft { circuit, loops, forms, flow, names: node_names(circuit), exprs: vec![None; circuit.nodes.len()] }
+        let mut enabled_bits = FxHashMap::default();
+        for word in circuit.registers.iter().filter(|register| register.width > 1) {
+            *enabled_bits.entry(word.enable).or_default() += word.width;
+        }
+        Draft {
+            circuit,
+            loops,
+            forms,
+            flow,
+            lookups: circuit.lookups(),
+            enabled_bits,
+            shown: circuit.outputs.iter().map(|output| output.register).collect(),
+            names: node_names(circuit),
+            exprs: vec![None; circuit.nodes.len()],
+        }
     }
 
     pub fn name(&self, node: Node) -> String {

@@ -1,6 +1,6 @@
 //! Registers. Each changes only while its stage holds an event.
 
-use twinwatch_circuit::{AxisId, Circuit, Node, RegisterId};
+use twinwatch_circuit::{AxisId, Node, RegisterId};
 use twinwatch_hdl::Module;
 
 use super::draft::{Draft, LATE, output, reset, valid};
@@ -37,9 +37,8 @@ pub struct Changing {
 }
 
 /// The way from an enable to all the flip-flops that share it.
-fn enable_setup(circuit: &Circuit, enable: Node) -> Delay {
-    let sharing = circuit.registers.iter().filter(|register| register.enable == enable && register.width > 1);
-    match sharing.map(|register| register.width).sum::<u32>() {
+fn enable_setup(draft: &Draft, enable: Node) -> Delay {
+    match draft.enabled_bits[&enable] {
         ..16 => 4,
         16..64 => 12,
         _ => 26,
@@ -55,7 +54,7 @@ impl Register {
         if register.on_allocate.is_empty() && is_disabled || circuit.is_dormant(id) {
             return Register::Constant(Expr::word(width, register.start.clone()));
         }
-        let is_output = circuit.outputs.iter().any(|output| output.register == id);
+        let is_output = draft.shown.contains(&id);
         let form = match circuit.counts(id).filter(|_| register.width > WIDEST_COUNTER && !is_output) {
             _ if draft.forms.is_plain => Form::InStage,
             Some(saturates) => Form::Counter { saturates },
@@ -97,7 +96,7 @@ impl Register {
     pub fn connect(&self, draft: &mut Draft, pools: &[Pool]) {
         let Register::Changing(Changing { id, form, element, .. }) = *self else { return };
         let register = &draft.circuit[id];
-        let setup = if register.width == 1 { 4 } else { enable_setup(draft.circuit, register.enable) };
+        let setup = if register.width == 1 { 4 } else { enable_setup(draft, register.enable) };
         let enable = draft.at_event(register.enable);
         if let Form::Counter { .. } = form {
             let pins = [

@@ -87,7 +87,7 @@ impl Table {
         let table = &circuit[id];
         let offers = offers(draft, id);
         let form = draft.forms.choose(Store::Table(id), &offers);
-        let mut ports: Vec<Lookup> = circuit.lookups(id).collect();
+        let mut ports: Vec<Lookup> = draft.lookups[id.0].clone();
         ports.sort_by_key(|port| table.insert.is_none_or(|insert| insert.lookup != port.node));
         let remover =
             table.remove.and_then(|remove| ports.iter().position(|port| port.node == remove.lookup)).unwrap_or(0);

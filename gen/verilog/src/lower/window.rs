@@ -46,7 +46,7 @@ impl Window {
             let gives_steps = circuit.all_nodes().any(reads_slot);
             draft.flow.elements[element.0].block_rams = rams::window(bucket_bits, table.key_width, length, gives_steps);
         }
-        draft.flow.elements[element.0].nodes = circuit.lookups(id).map(|lookup| lookup.node).collect();
+        draft.flow.elements[element.0].nodes = draft.lookups[id.0].iter().map(|lookup| lookup.node).collect();
         let mut answer = |port: &'static str, role: &str, width: u32, offset: i32, delay: Delay| {
             let (offset, delay) = if is_plain { (0, LATE) } else { (offset, delay) };
             let answer = Output { offset, ..output(element, port, delay) };
@@ -74,7 +74,7 @@ impl Window {
 
     pub fn connect(&self, draft: &mut Draft) {
         let table = &draft.circuit[self.id];
-        let lookup = draft.circuit.lookups(self.id).next().expect("a window has a lookup");
+        let lookup = draft.lookups[self.id.0][0];
         let [first, second] = lookup.buckets.expect("its key has buckets").map(|bucket| draft.expr(bucket));
         let changes = |change: Option<Change>| change.map_or(Expr::bit(false), |change| draft.at_event(change.enable));
         let pins = [

@@ -3,8 +3,11 @@
 //! From the earliest solution, the cheapest set of variables that can rise by one together is a minimum cut. The cost
 //! is convex in such steps, so when no set gains any more, the solution is the best.
 
+use std::collections::BTreeMap;
+
 use petgraph::algo::dinics;
 use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::unionfind::UnionFind;
 use petgraph::visit::EdgeRef;
 
 use super::units::Constraint;
@@ -31,20 +34,48 @@ impl Program {
         }
     }
 
-    /// The smallest of the sets that gain most.
+    /// The smallest of the sets that gain most. Parts that no tight constraint joins are cut apart, which is far quicker.
     fn cheapest_rise(&self, values: &[i32]) -> Vec<usize> {
+        let tight = self.constraints.iter().filter(|it| values[it.to] == values[it.from] + it.distance);
+        let mut pushers = vec![Vec::new(); values.len()];
+        tight.clone().for_each(|it| pushers[it.to].push(it.from));
+        let is_stuck = reached(&pushers, self.fixed.clone());
+        let tight = tight.filter(|it| !is_stuck[it.from]);
+        let mut joined = UnionFind::new(values.len());
+        tight.clone().for_each(|it| _ = joined.union(it.from, it.to));
+
+        let mut parts: BTreeMap<usize, Part> = BTreeMap::new();
+        let mut places = vec![0; values.len()];
+        for variable in (0..values.len()).filter(|&variable| !is_stuck[variable]) {
+            let part = parts.entry(joined.find_mut(variable)).or_default();
+            places[variable] = part.variables.len();
+            part.variables.push(variable);
+        }
+        tight.for_each(|it| {
+            parts.entry(joined.find_mut(it.from)).or_default().pushes.push((places[it.from], places[it.to]))
+        });
+        parts.values().flat_map(|part| part.cheapest_rise(&self.costs)).collect()
+    }
+}
+
+/// Variables that can rise, and which of them, by their places here, take which others along.
+#[derive(Default)]
+struct Part {
+    variables: Vec<usize>,
+    pushes: Vec<(usize, usize)>,
+}
+
+impl Part {
+    fn cheapest_rise(&self, costs: &[i64]) -> impl Iterator<Item = usize> {
         let mut graph = DiGraph::<(), u64, usize>::default();
-        (0..values.len()).for_each(|_| _ = graph.add_node(()));
+        self.variables.iter().for_each(|_| _ = graph.add_node(()));
         let source = graph.add_node(());
         let sink = graph.add_node(());
-        for (variable, &cost) in self.costs.iter().enumerate().filter(|(_, cost)| **cost != 0) {
-            let (from, to) =
-                if cost < 0 { (source, NodeIndex::new(variable)) } else { (NodeIndex::new(variable), sink) };
+        for (place, cost) in self.variables.iter().map(|&it| costs[it]).enumerate().filter(|&(_, cost)| cost != 0) {
+            let (from, to) = if cost < 0 { (source, NodeIndex::new(place)) } else { (NodeIndex::new(place), sink) };
             graph.add_edge(from, to, cost.unsigned_abs());
         }
-        let tight = self.constraints.iter().filter(|it| values[it.to] == values[it.from] + it.distance);
-        graph.extend_with_edges(tight.map(|it| (it.from, it.to, UNCUTTABLE)));
-        graph.extend_with_edges(self.fixed.iter().map(|&variable| (variable, sink.index(), UNCUTTABLE)));
+        graph.extend_with_edges(self.pushes.iter().map(|&(from, to)| (from, to, UNCUTTABLE)));
 
         let (_, flows) = dinics(&graph, source, sink);
         let mut residual = vec![Vec::new(); graph.node_count()];
@@ -56,15 +87,20 @@ impl Program {
                 residual[edge.target().index()].push(edge.source().index());
             }
         }
-        let mut is_reached = vec![false; residual.len()];
-        let mut open = vec![source.index()];
-        while let Some(vertex) = open.pop() {
-            if !std::mem::replace(&mut is_reached[vertex], true) {
-                open.extend(&residual[vertex]);
-            }
-        }
-        (0..values.len()).filter(|&variable| is_reached[variable]).collect()
+        let rises = reached(&residual, vec![source.index()]);
+        self.variables.iter().zip(rises).filter_map(|(&variable, rises)| rises.then_some(variable))
     }
+}
+
+/// For each vertex, whether a path leads to it from one of `open`.
+fn reached(successors: &[Vec<usize>], mut open: Vec<usize>) -> Vec<bool> {
+    let mut is_reached = vec![false; successors.len()];
+    while let Some(vertex) = open.pop() {
+        if !std::mem::replace(&mut is_reached[vertex], true) {
+            open.extend(&successors[vertex]);
+        }
+    }
+    is_reached
 }
 
 #[cfg(test)]

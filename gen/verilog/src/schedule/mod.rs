@@ -10,5 +10,5 @@ mod scheduler;
 mod timing;
 mod units;
 
-pub use scheduler::{Earliest, Schedule, Scheduler};
+pub use scheduler::{Earliest, MAX_LATENCY, Schedule, Scheduler};
 pub use units::Units;

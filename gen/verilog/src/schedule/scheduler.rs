@@ -8,6 +8,8 @@ use super::timing::Timing;
 use super::units::{Constraint, Read, Units, element_vertex, ports_vertex};
 use crate::dataflow::{Cone, Dataflow, Delay, ElementId, Source};
 
+/// The most clocks from an event to its flags.
+pub const MAX_LATENCY: u32 = 16;
 /// A path this long allows some 170 MHz on an iCE40 HX.
 const BUDGET: Delay = 36;
 /// How far the other paths stay below the slowest loop, since delays are only estimates.
@@ -65,7 +67,9 @@ impl<'a> Scheduler<'a> {
             if stages[ports] <= *wanted.end() as i32 || budget >= timing.longest_path() {
                 return Earliest { constraints, latency: self.of_vertices(&stages).latency, stages };
             }
-            budget += budget / 8;
+            // The stages shrink about as the budget grows, so those that would still leave far too many are not tried.
+            let hopeless = budget * (stages[ports] as u32 / (2 * MAX_LATENCY));
+            budget = hopeless.max(budget + budget / 8);
         }
     }
 

@@ -1,6 +1,6 @@
 //! Where paths must be cut to fit a budget of delay.
 
-use std::collections::BTreeMap;
+use std::collections::BinaryHeap;
 
 use super::delay::{Cost, cost};
 use super::units::{Constraint, Units, element_vertex, is_registered};
@@ -18,6 +18,27 @@ struct Endpoint {
     own: Delay,
     /// The values that it reads, each with the delay from there to here.
     edges: Vec<(ValueId, Delay)>,
+}
+
+/// The values that a search backwards has reached, each with its longest way to where that began.
+struct Frontier {
+    values: BinaryHeap<ValueId>,
+    tails: Vec<Option<Delay>>,
+}
+
+impl Frontier {
+    fn reach(&mut self, value: ValueId, tail: Delay) {
+        if self.tails[value.0].is_none() {
+            self.values.push(value);
+        }
+        self.tails[value.0] = self.tails[value.0].max(Some(tail));
+    }
+
+    /// The latest value. All its readers have been taken by then.
+    fn pop(&mut self) -> Option<(ValueId, Delay)> {
+        let value = self.values.pop()?;
+        Some((value, self.tails[value.0].take()?))
+    }
 }
 
 pub struct Timing<'a> {
@@ -107,21 +128,16 @@ impl<'a> Timing<'a> {
     /// The constraints between units that keep each path within `budget`, or within that of the loop it ends in.
     pub fn cuts(&self, budget: Delay) -> Vec<Constraint> {
         let mut cuts = Vec::new();
+        let mut open = Frontier { values: BinaryHeap::new(), tails: vec![None; self.endpoints.len()] };
         for endpoint in self.endpoints.iter().filter(|endpoint| endpoint.own > 0) {
             let unit = self.units.places[endpoint.vertex].0;
             let limit = budget.max(self.loop_delays[unit]).max(endpoint.own);
-            // Each value with its longest way here. The latest is taken first, when all its readers have been.
-            let mut open: BTreeMap<ValueId, Delay> = BTreeMap::new();
-            let follow = |open: &mut BTreeMap<ValueId, Delay>, edges: &[(ValueId, Delay)], tail: Delay| {
-                for &(value, delay) in
-                    edges.iter().filter(|&&(value, delay)| self.longest[value.0] + delay + tail > limit)
-                {
-                    let known = open.entry(value).or_default();
-                    *known = (*known).max(delay + tail);
-                }
+            let follow = |open: &mut Frontier, edges: &[(ValueId, Delay)], tail: Delay| {
+                let too_long = edges.iter().filter(|&&(value, delay)| self.longest[value.0] + delay + tail > limit);
+                too_long.for_each(|&(value, delay)| open.reach(value, delay + tail));
             };
             follow(&mut open, &endpoint.edges, 0);
-            while let Some((value, tail)) = open.pop_last() {
+            while let Some((value, tail)) = open.pop() {
                 let start = &self.endpoints[value.0];
                 if start.own == 0 || start.own + tail <= limit || self.units.places[value.0].0 == unit {
                     follow(&mut open, &start.edges, tail);
