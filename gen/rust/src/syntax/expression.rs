@@ -41,7 +41,7 @@ impl Reference {
 }
 
 /// A variable. Its value can be copied.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Local {
     /// Tells it from others of its name in other blocks.
     pub id: usize,

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use twinwatch_emit::names::Names;
 
+use super::border::{Border, Summaries};
 use super::expression::{Expression, Local, Reference};
 use super::print;
 use super::statement::{Caller, Function, Statement};
@@ -69,10 +70,10 @@ pub fn shorten(mut function: Function, names: &mut Names) -> Vec<Function> {
 }
 
 /// A call may take a line for each argument, and must still be shorter than what it replaces.
-fn is_worth_a_call(lines: usize, usage: &Usage) -> bool {
-    let arguments = usage.free().count() + usage.references.len();
+fn is_worth_a_call(lines: usize, border: Border) -> bool {
+    let arguments = border.parameters + border.references;
     let argument_lines = if arguments > print::LONGEST_VERTICAL_LIST { arguments / 2 } else { arguments };
-    (PIECE_LINES.start + argument_lines..PIECE_LINES.end).contains(&lines)
+    border.is_closed && (PIECE_LINES.start + argument_lines..PIECE_LINES.end).contains(&lines)
 }
 
 struct Cutter<'a> {
@@ -84,41 +85,28 @@ struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
-    /// What statements with this usage would have to return. `None` if they cannot be a function.
-    fn results(&self, usage: &Usage) -> Option<Vec<Local>> {
-        let is_cut_through = |local: &Local| usage.mentions(local).changes != self.whole.mentions(local).changes;
-        let changes_outer = usage.free().any(|local| usage.mentions(local).changes > 0);
-        let is_used_later = |local: &&Local| usage.mentions(local).all < self.whole.mentions(local).all;
-        let is_closed = !(usage.breaks || changes_outer || usage.declared.iter().any(is_cut_through));
-        is_closed.then(|| usage.declared.iter().filter(is_used_later).cloned().collect())
-    }
-
     /// The largest statement that is a piece by itself.
-    fn best_statement(&self, block: &[Statement], lines: &[usize]) -> Option<Range<usize>> {
+    fn best_statement(summaries: &Summaries, lines: &[usize]) -> Option<Range<usize>> {
         let is_piece = |&index: &usize| {
-            let usage = Usage::of(&block[index..=index]);
-            is_worth_a_call(lines[index], &usage) && self.results(&usage).is_some()
+            PIECE_LINES.contains(&lines[index])
+                && summaries.borders(index).next().is_some_and(|border| is_worth_a_call(lines[index], border))
         };
-        (0..block.len()).filter(is_piece).max_by_key(|&index| lines[index]).map(|index| index..index + 1)
+        (0..lines.len()).filter(is_piece).max_by_key(|&index| lines[index]).map(|index| index..index + 1)
     }
 
     /// The run of statements that has the most lines for each value that goes in or out.
-    fn best_run(&self, block: &[Statement], lines: &[usize]) -> Option<Range<usize>> {
+    fn best_run(&self, summaries: &Summaries, lines: &[usize]) -> Option<Range<usize>> {
         let mut best: Option<(usize, Range<usize>)> = None;
-        for start in (0..block.len()).step_by(block.len().div_ceil(self.beginnings).max(1)) {
-            let mut usage = Usage::default();
+        for start in (0..lines.len()).step_by(lines.len().div_ceil(self.beginnings).max(1)) {
             let mut length = 0;
-            for end in start..block.len() {
+            for (end, border) in (start..).zip(summaries.borders(start)) {
                 length += lines[end];
                 if length >= PIECE_LINES.end {
                     break;
                 }
-                usage.add_block(&block[end..=end], true);
-                let is_long_enough = length >= self.shortest;
-                let Some(results) = is_long_enough.then(|| self.results(&usage)).flatten() else { continue };
-                let crossings = usage.free().count() + 2 * results.len();
-                let score = 1000 * length / (4 + crossings);
-                if is_worth_a_call(length, &usage) && best.as_ref().is_none_or(|(best, _)| score > *best) {
+                let score = 1000 * length / (4 + border.parameters + 2 * border.results);
+                let is_best = best.as_ref().is_none_or(|(best, _)| score > *best);
+                if length >= self.shortest && is_best && is_worth_a_call(length, border) {
                     best = Some((score, start..end + 1));
                 }
             }
@@ -137,7 +125,8 @@ impl Cutter<'_> {
                 return Some(method);
             }
         }
-        let range = self.best_statement(block, &lines).or_else(|| self.best_run(block, &lines))?;
+        let summaries = Summaries::new(block, &self.whole);
+        let range = Self::best_statement(&summaries, &lines).or_else(|| self.best_run(&summaries, &lines))?;
         let piece: Vec<Statement> = block.drain(range.clone()).collect();
         let (method, call) = self.extract(piece);
         block.insert(range.start, call);
@@ -178,7 +167,9 @@ impl Cutter<'_> {
             let (method, call) = self.extract(vec![Statement::Task("record".to_owned(), std::mem::take(body))]);
             return (Function { only_with_witness: true, ..method }, Statement::Witness(vec![call]));
         }
-        let locals = self.results(&Usage::of(&piece)).unwrap_or_default();
+        let usage = Usage::of(&piece);
+        let is_used_later = |local: &&Local| usage.mentions(local).all < self.whole.mentions(local).all;
+        let locals: Vec<Local> = usage.declared.iter().filter(is_used_later).cloned().collect();
         let name = self.names.fresh(&job(&piece, &locals));
         let results = locals.iter().map(|local| (Expression::Local(local.clone()), local.ty.to_string())).collect();
         let method = Function { results, ..method(&name, piece) };
