@@ -26,7 +26,7 @@ pub use monitor::{LoadError, Monitor, Refused};
 pub use place::{Place, Places};
 pub use read::{Outputs, read_finding, read_report, read_values, read_witness, witness_of_obligation, witness_of_runs};
 pub use report::{CaptureSummary, Report};
-pub use scene::{Excerpt, Scene, Signal, Step, with_gaps};
+pub use scene::{Excerpt, Scene, Signal, Step, decoder_of_strobe, with_gaps};
 pub use sizing::{Declared, Peak, Sizing};
 pub use spread::Spread;
 pub use text::{Details, Evidence, Headline, Remarks};

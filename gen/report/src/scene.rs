@@ -66,10 +66,15 @@ impl Excerpt {
     }
 }
 
+/// The instance whose words a signal marks, if that is the `valid` of one.
+pub fn decoder_of_strobe(name: &str, ty: Type) -> Option<&str> {
+    name.strip_suffix(".valid").filter(|_| ty.width == 1)
+}
+
 impl Signal {
     /// The instance whose words it marks, if it is the `valid` of one.
     pub fn marks_words_of(&self) -> Option<&str> {
-        self.name.strip_suffix(".valid").filter(|_| self.ty.width == 1)
+        decoder_of_strobe(&self.name, self.ty)
     }
 
     /// A value as engineers read it: an unsigned one in hexadecimal, unless it is small.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use num_bigint::BigUint;
 use twinwatch_circuit::OutputId;
 use twinwatch_plan::Probe;
-use twinwatch_report::Step;
+use twinwatch_report::{Step, decoder_of_strobe};
 use twinwatch_sim::{Moments, from_words};
 use twinwatch_trace::{Batch, Time};
 
@@ -50,7 +50,8 @@ impl<'a> Layout<'a> {
             let start = words.last().map_or(0, |last| last.end);
             words.push(start..start + circuit[output.register].width.div_ceil(u64::BITS) as usize);
         }
-        let strobes = Vec::from_iter(probe.context.iter().filter(|it| it.name.ends_with(".valid")).map(|it| it.at));
+        let strobes = probe.context.iter().filter(|it| decoder_of_strobe(&it.name, it.ty).is_some());
+        let strobes = Vec::from_iter(strobes.map(|it| it.at));
         let watched = probe.views.iter().map(|view| view.visible).chain(strobes.iter().copied()).collect();
         Layout { probe, first, words, strobes, watched }
     }

@@ -18,8 +18,6 @@ const PATIENCE: u8 = 8;
 
 pub struct Batcher {
     units: Vec<Unit>,
-    /// For each unit, how many more rounds it goes event by event.
-    rests: Vec<u8>,
     pub columns: Columns,
     pub most_rows: usize,
 }
@@ -27,12 +25,7 @@ pub struct Batcher {
 impl Batcher {
     pub fn new(circuit: &Circuit, program: &Program) -> Batcher {
         let (units, columns) = units(circuit, program);
-        Batcher {
-            rests: vec![0; units.len()],
-            units,
-            columns,
-            most_rows: (MOST_CELLS / program.initial.len().max(1)).clamp(8, MOST_ROWS),
-        }
+        Batcher { units, columns, most_rows: (MOST_CELLS / program.initial.len().max(1)).clamp(8, MOST_ROWS) }
     }
 
     /// About what an event costs, in operators of a loop.
@@ -55,18 +48,16 @@ impl Batcher {
             };
         }
         let awake: Vec<bool> = program.sections.iter().map(|section| machine.is_awake(section)).collect();
-        for (Unit { work, .. }, rest) in
-            self.units.iter_mut().zip(&mut self.rests).filter(|(unit, _)| awake[unit.section.0])
-        {
+        for Unit { work, .. } in self.units.iter_mut().filter(|unit| awake[unit.section.0]) {
             match work {
                 Work::Delay(own) => scan(machine, &mut self.columns, own, false),
                 Work::Counter(own) => scan(machine, &mut self.columns, own, true),
                 Work::Table(update, lookups) => look_up(machine, &mut self.columns, update, lookups),
                 Work::Memory(write, reads) => remember(machine, &mut self.columns, write, reads),
                 Work::Queue(call, pop) => enqueue(machine, &mut self.columns, call, *pop),
-                Work::Loop(own, _) if *rest == 0 && stands_still(machine, &mut self.columns, own) => {}
+                Work::Loop(own, _) if own.moving_batches == 0 && stands_still(machine, &mut self.columns, own) => {}
                 Work::Loop(own, memo) => {
-                    *rest = rest.checked_sub(1).unwrap_or(PATIENCE);
+                    own.moving_batches = own.moving_batches.checked_sub(1).unwrap_or(PATIENCE);
                     match memo {
                         Some(memo) => memo.run(machine, &mut self.columns, own),
                         None => event_by_event(machine, &mut self.columns, own),

@@ -20,9 +20,12 @@ pub struct Loop {
     /// The words of its registers, if it has nothing else but operators of one word. Then it may be tried in columns
     /// with no register changing.
     pub plain: Option<Vec<usize>>,
-    /// If it is large enough to gain by that, and for how many more batches it is not used.
+    /// How many more batches go event by event before that is tried again.
+    pub moving_batches: u8,
+    /// If it is large enough to gain by that.
     pub sparse: Option<Sparse>,
-    pub rest: u8,
+    /// How many more batches go without it.
+    pub dense_batches: u8,
 }
 
 pub fn scan(
@@ -175,10 +178,10 @@ pub fn stands_still(machine: &Machine, columns: &mut Columns, own: &Loop) -> boo
 }
 
 pub fn event_by_event(machine: &mut Machine, columns: &mut Columns, own: &mut Loop) {
-    let Loop { program, imports, exports, sparse, rest, .. } = own;
+    let Loop { program, imports, exports, sparse, dense_batches, .. } = own;
     let (imports, exports) = (&*imports, &*exports);
-    *rest = rest.saturating_sub(1);
-    let mut sparse = sparse.as_mut().filter(|_| *rest == 0);
+    *dense_batches = dense_batches.saturating_sub(1);
+    let mut sparse = sparse.as_mut().filter(|_| *dense_batches == 0);
     sparse.iter_mut().for_each(|sparse| sparse.forget());
     // A word of another unit may be one of its registers, which must come back.
     let saved: Vec<u64> = imports.iter().map(|&word| machine.values[word]).collect();
@@ -215,7 +218,7 @@ pub fn event_by_event(machine: &mut Machine, columns: &mut Columns, own: &mut Lo
     if let Some(sparse) = sparse {
         let whole = sparse.step_count();
         if STEP_COST * std::mem::take(&mut sparse.taken).saturating_sub(whole) > whole * rows as u64 {
-            *rest = REST;
+            *dense_batches = REST;
         }
     }
     machine.event -= rows as u64;

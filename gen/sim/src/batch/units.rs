@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use twinwatch_circuit::{AxisId, Circuit, Node, Op, Operation, SectionId, State};
 
 use super::columns::{Column, Columns};
@@ -163,6 +163,7 @@ fn feedback(
     (nodes, states): (&[Node], &[State]),
     part: SectionProgram,
     readers: &[usize],
+    outputs: &FxHashSet<State>,
 ) -> Work {
     let by_nodes = nodes.iter().flat_map(|&node| read_by_node(circuit, node));
     let read = by_nodes.chain(states.iter().flat_map(|&state| read_by_state(circuit, state)));
@@ -176,8 +177,7 @@ fn feedback(
     let is_exported =
         |node: &&Node| circuit[**node].axes.is_empty() && readers[node.0] > inner_reads.get(node).copied().unwrap_or(0);
     let register = |state: &State| if let State::Register(id) = state { Some(program.registers[id.0]) } else { None };
-    let outputs = circuit.outputs.iter().map(|output| State::Register(output.register));
-    let shown = outputs.filter(|output| states.contains(output)).filter_map(|output| register(&output));
+    let shown = states.iter().filter(|state| outputs.contains(state)).filter_map(register);
     let exports = words(&mut nodes.iter().filter(is_exported)).into_iter().chain(shown.flat_map(Place::range));
     let exports = Vec::from_iter(BTreeSet::from_iter(exports));
     let registers = states.iter().map(register).collect::<Option<Vec<Place>>>().filter(|_| is_narrow(&part));
@@ -188,9 +188,13 @@ fn feedback(
     let memo = registers.as_ref().and_then(|registers| {
         Memo::new(registers, &imports.iter().map(narrowest).collect::<Option<Vec<Place>>>()?, exports.len())
     });
-    let sparse = (part.evaluate.len() >= FEWEST_SPARSE).then(|| Sparse::new(std::slice::from_ref(&part)));
+    let is_large = memo.is_none() && part.evaluate.len() >= FEWEST_SPARSE;
+    let sparse = is_large.then(|| Sparse::new(std::slice::from_ref(&part)));
     let plain = registers.map(|registers| registers.into_iter().flat_map(|place| place.range()).collect());
-    Work::Loop(Loop { program: part, imports, exports, plain, sparse, rest: 0 }.into(), memo)
+    Work::Loop(
+        Loop { program: part, imports, exports, plain, sparse, dense_batches: 0, moving_batches: 0 }.into(),
+        memo,
+    )
 }
 
 fn is_narrow(part: &SectionProgram) -> bool {
@@ -200,6 +204,7 @@ fn is_narrow(part: &SectionProgram) -> bool {
 pub fn units(circuit: &Circuit, program: &Program) -> (Vec<Unit>, Columns) {
     let owners = circuit.owners();
     let readers = circuit.readers();
+    let outputs = circuit.outputs.iter().map(|output| State::Register(output.register)).collect();
     let mut units = Vec::new();
     let mut producers = vec![None; program.initial.len()];
     let mut blank = vec![Column::Pending; program.initial.len()];
@@ -220,7 +225,7 @@ pub fn units(circuit: &Circuit, program: &Program) -> (Vec<Unit>, Columns) {
         let sections = states.iter().map(|&state| circuit.label(state).1);
         let section = sections.chain(nodes.iter().filter_map(|node| owners[node.0])).min().unwrap_or(SectionId::SHARED);
         let work = kernel(circuit, &nodes, &part, |node| program.place(node))
-            .unwrap_or_else(|| feedback(circuit, program, (&nodes, &states), part, &readers));
+            .unwrap_or_else(|| feedback(circuit, program, (&nodes, &states), part, &readers, &outputs));
         units.push(Unit { section, work });
     }
     (units, Columns::new(blank, producers))
