@@ -49,9 +49,10 @@ pub fn fingerprints(circuit: &Circuit, layout: &Layout) -> [u64; 2] {
     let states = flags.iter().flatten().copied().chain(core.iter().chain(&record).map(|member| member.state));
     let digests = node_digests(circuit, &states.zip(0..).collect());
 
+    let mut after_loss: FxHashMap<State, Vec<Node>> = FxHashMap::default();
+    circuit.on_loss.iter().for_each(|&(id, value)| after_loss.entry(State::Register(id)).or_default().push(value));
     let logic = |state: State| {
-        let after_loss = circuit.on_loss.iter().filter(|&&(id, _)| State::Register(id) == state);
-        let nodes = circuit.drivers(state).into_iter().chain(after_loss.map(|&(_, value)| value));
+        let nodes = circuit.drivers(state).into_iter().chain(after_loss.get(&state).into_iter().flatten().copied());
         nodes.map(|node: Node| digests[node.0]).collect::<Vec<u64>>()
     };
     let described = |members: &[&Member]| {

@@ -1,6 +1,7 @@
 //! Expressions, and their text on one line.
 
 use std::fmt::{self, Display, Formatter};
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use num_bigint::BigUint;
@@ -41,12 +42,19 @@ impl Reference {
 }
 
 /// A variable. Its value can be copied.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Local {
     /// Tells it from others of its name in other blocks.
     pub id: usize,
     pub name: Rc<str>,
     pub ty: Rc<str>,
+}
+
+/// Few variables share an id, and their names are long.
+impl Hash for Local {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -185,22 +193,21 @@ impl Expression {
         }
     }
 
-    pub fn operands(&self) -> Vec<&Self> {
-        match self {
-            Self::Member(operand, _) | Self::Not(operand) | Self::Cast(operand, _) => vec![operand],
-            Self::Borrow { place, .. } => vec![place],
-            Self::Infix(_, operands) => operands.iter().collect(),
-            Self::Call(first, arguments) | Self::Method { receiver: first, arguments, .. } => {
-                std::iter::once(&**first).chain(arguments).collect()
-            }
-            Self::If(parts) => parts.iter().collect(),
-            _ => Vec::new(),
-        }
+    pub fn operands(&self) -> impl Iterator<Item = &Self> {
+        let (first, others): (Option<&Self>, &[Self]) = match self {
+            Self::Member(operand, _) | Self::Not(operand) | Self::Cast(operand, _) => (Some(operand), &[]),
+            Self::Borrow { place, .. } => (Some(place), &[]),
+            Self::Infix(_, operands) => (None, operands),
+            Self::Call(first, arguments) | Self::Method { receiver: first, arguments, .. } => (Some(first), arguments),
+            Self::If(parts) => (None, &**parts),
+            _ => (None, &[]),
+        };
+        first.into_iter().chain(others)
     }
 
     /// Whether it is a literal, a name or a field, which a variable would not make clearer.
     pub fn is_atom(&self) -> bool {
-        matches!(self, Self::Member(..)) || self.operands().is_empty()
+        matches!(self, Self::Member(..)) || self.operands().next().is_none()
     }
 
     /// Whether it takes its type from its surroundings.
@@ -217,21 +224,36 @@ impl Expression {
     }
 
     /// Its text where nothing around it tells its type, and where any operator needs parentheses.
-    pub fn as_receiver(&self) -> String {
-        match self {
-            Self::Number(_, ty) => format!("{self}_{ty}"),
-            Self::Not(_) | Self::Infix(..) | Self::Cast(..) | Self::If(_) => format!("({self})"),
-            _ => self.to_string(),
-        }
+    pub fn as_receiver(&self) -> impl Display {
+        Part { expression: self, is_bare: false }
     }
 
     /// Its text as the operand with this index of `operator`.
-    pub fn as_operand(&self, operator: &str, index: usize) -> String {
-        match self {
-            Self::Infix(own, _) if opposite(own).is_some() && matches!(operator, "&&" | "||") => self.to_string(),
-            Self::Number(..) if index == 0 && matches!(operator, "<<" | ">>" | "as") => self.as_receiver(),
-            Self::Number(..) | Self::Not(_) => self.to_string(),
-            _ => self.as_receiver(),
+    pub fn as_operand(&self, operator: &str, index: usize) -> impl Display {
+        let is_bare = match self {
+            Self::Infix(own, _) => opposite(own).is_some() && matches!(operator, "&&" | "||"),
+            Self::Number(..) => index > 0 || !matches!(operator, "<<" | ">>" | "as"),
+            _ => matches!(self, Self::Not(_)),
+        };
+        Part { expression: self, is_bare }
+    }
+}
+
+/// An expression within another. A bare one needs neither a type nor parentheses there.
+struct Part<'a> {
+    expression: &'a Expression,
+    is_bare: bool,
+}
+
+impl Display for Part<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self.expression {
+            bare if self.is_bare => bare.fmt(f),
+            number @ Expression::Number(_, ty) => write!(f, "{number}_{ty}"),
+            compound @ (Expression::Not(_) | Expression::Infix(..) | Expression::Cast(..) | Expression::If(_)) => {
+                write!(f, "({compound})")
+            }
+            simple => simple.fmt(f),
         }
     }
 }
@@ -262,8 +284,9 @@ impl Display for Expression {
             Self::Member(whole, name) => write!(f, "{}.{name}", whole.as_receiver()),
             Self::Not(operand) => write!(f, "!{}", operand.as_receiver()),
             Self::Infix(operator, operands) => {
-                let texts = operands.iter().enumerate().map(|(index, operand)| operand.as_operand(operator, index));
-                f.write_str(&texts.collect::<Vec<_>>().join(&format!(" {operator} ")))
+                operands[0].as_operand(operator, 0).fmt(f)?;
+                let mut others = operands.iter().enumerate().skip(1);
+                others.try_for_each(|(index, operand)| write!(f, " {operator} {}", operand.as_operand(operator, index)))
             }
             Self::Cast(operand, ty) => write!(f, "{} as {ty}", operand.as_operand("as", 0)),
             Self::Borrow { place, mutable } => write!(f, "&{}{place}", if *mutable { "mut " } else { "" }),

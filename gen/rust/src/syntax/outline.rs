@@ -30,7 +30,7 @@ pub fn method(name: &str, body: Vec<Statement>) -> Function {
     references.entry(Reference::Own).or_default();
     Function {
         references: references.into_iter().collect(),
-        parameters: usage.free().cloned().collect(),
+        parameters: usage.free().into_iter().cloned().collect(),
         ..Function::new(name, Caller::Internal, body)
     }
 }
@@ -169,7 +169,8 @@ impl Cutter<'_> {
         }
         let usage = Usage::of(&piece);
         let is_used_later = |local: &&Local| usage.mentions(local).all < self.whole.mentions(local).all;
-        let locals: Vec<Local> = usage.declared.iter().filter(is_used_later).cloned().collect();
+        let mut locals: Vec<Local> = usage.declared.iter().filter(is_used_later).cloned().collect();
+        locals.sort();
         let name = self.names.fresh(&job(&piece, &locals));
         let results = locals.iter().map(|local| (Expression::Local(local.clone()), local.ty.to_string())).collect();
         let method = Function { results, ..method(&name, piece) };

@@ -45,13 +45,17 @@ fn compound<'a>(target: &Expression, value: &'a Expression) -> Option<(&'static 
 }
 
 impl Printer {
+    fn has_room(&self, columns: usize) -> bool {
+        INDENT * self.depth + columns <= MAX_WIDTH
+    }
+
     fn fits(&self, line: &str) -> bool {
-        INDENT * self.depth + line.len() <= MAX_WIDTH
+        self.has_room(line.len())
     }
 
     fn line(&mut self, line: &str) {
         self.is_irregular |= !self.fits(line);
-        self.lines.push(format!("{}{line}", " ".repeat(INDENT * self.depth)));
+        self.lines.push(" ".repeat(INDENT * self.depth) + line);
     }
 
     fn indented(&mut self, inside: impl FnOnce(&mut Self)) {
@@ -81,8 +85,8 @@ impl Printer {
         let mut lines: Vec<String> = Vec::new();
         for item in items {
             match lines.last_mut() {
-                Some(line) if self.fits(&format!("{}{line}, {item},", " ".repeat(INDENT))) => {
-                    *line += &format!(", {item}")
+                Some(line) if self.has_room(INDENT + line.len() + item.len() + ", ,".len()) => {
+                    line.extend([", ", item])
                 }
                 _ => lines.push(item.clone()),
             }
@@ -92,12 +96,13 @@ impl Printer {
 
     /// Writes `head value;` if it fits on one line, or with the value on the next.
     fn short_assignment(&mut self, head: &str, value: &str) -> bool {
-        let whole = format!("{head} {value};");
-        let below = format!("{}{value};", " ".repeat(INDENT));
-        match (self.fits(&whole), self.fits(&below)) {
-            (true, _) => self.line(&whole),
-            (_, true) => [head, &below].into_iter().for_each(|line| self.line(line)),
-            _ => return false,
+        if self.has_room(head.len() + value.len() + " ;".len()) {
+            self.line(&[head, " ", value, ";"].concat());
+        } else if self.has_room(INDENT + value.len() + ";".len()) {
+            self.line(head);
+            self.indented(|printer| printer.line(&[value, ";"].concat()));
+        } else {
+            return false;
         }
         true
     }
@@ -230,17 +235,17 @@ impl Printer {
 }
 
 /// Whether a function declares anything that it does not use.
-fn has_unused(function: &Function, with_witness: bool) -> bool {
-    let usage = Usage::of_function(function, with_witness);
+fn has_unused(function: &Function, usage: &Usage) -> bool {
     let is_unused = |local: &Local| !local.name.starts_with('_') && usage.mentions(local).all == 0;
     let mut references = function.references.iter().filter(|(reference, _)| *reference != Reference::Own);
     references.any(|(reference, _)| !usage.references.contains_key(reference))
         || function.parameters.iter().chain(&usage.declared).any(is_unused)
 }
 
-fn attributes(function: &Function, is_irregular: bool) -> impl Iterator<Item = &'static str> {
-    let has_unused_always = has_unused(function, true);
-    let only_witness_uses = !has_unused_always && !function.only_with_witness && has_unused(function, false);
+fn attributes(function: &Function, usage: &Usage, is_irregular: bool) -> impl Iterator<Item = &'static str> {
+    let has_unused_always = has_unused(function, usage);
+    let only_witness_uses =
+        !has_unused_always && !function.only_with_witness && has_unused(function, &Usage::of_function(function, false));
     let parameters = function.references.len() + function.parameters.len();
     let returns_last_binding = match (function.body.last(), function.results.as_slice()) {
         (Some(last), [(Expression::Local(result), _)]) => last.declared().contains(result),
@@ -280,7 +285,7 @@ pub fn function(function: &Function, depth: usize) -> String {
     }
     let mut head = Printer { depth, ..Printer::default() };
     function.about.iter().for_each(|line| head.line(format!("/// {line}").trim_end()));
-    attributes(function, printer.is_irregular).for_each(|attribute| head.line(attribute));
+    attributes(function, &printer.usage, printer.is_irregular).for_each(|attribute| head.line(attribute));
     head.lines.extend(printer.lines);
     head.finish()
 }

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::expression::{Expression, Local, Reference};
 use super::statement::{Function, Statement};
 
@@ -14,8 +16,8 @@ pub struct Mentions {
 
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
-    pub locals: BTreeMap<Local, Mentions>,
-    pub declared: BTreeSet<Local>,
+    pub locals: FxHashMap<Local, Mentions>,
+    pub declared: FxHashSet<Local>,
     /// Each reference, and whether anything is changed through it.
     pub references: BTreeMap<Reference, bool>,
     pub helpers: BTreeSet<String>,
@@ -51,7 +53,7 @@ impl Usage {
             }
             _ => {}
         }
-        expression.operands().into_iter().for_each(|operand| self.add(operand));
+        expression.operands().for_each(|operand| self.add(operand));
     }
 
     fn change(&mut self, place: &Expression) {
@@ -92,7 +94,7 @@ impl Usage {
     }
 
     /// The variables that come from outside.
-    pub fn free(&self) -> impl Iterator<Item = &Local> {
-        self.locals.keys().filter(|local| !self.declared.contains(local))
+    pub fn free(&self) -> BTreeSet<&Local> {
+        self.locals.keys().filter(|local| !self.declared.contains(local)).collect()
     }
 }
