@@ -20,6 +20,7 @@ use crate::{memory, spec};
 const LONG_BYTES: u64 = 16 << 20;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("drawn").multiple(true))]
 pub struct Arguments {
     /// The spec: a .tw or .hltl file
     spec: PathBuf,
@@ -42,11 +43,14 @@ pub struct Arguments {
     #[arg(long, value_name = "SIZE")]
     memory_limit: Option<ByteSize>,
     /// Write a web page with the waveforms of the deciding runs
-    #[arg(long, value_name = "FILE.html")]
+    #[arg(long, value_name = "FILE.html", group = "drawn")]
     report: Option<PathBuf>,
     /// Write the deciding runs side by side, for GTKWave or Surfer
-    #[arg(long, value_name = "FILE.vcd")]
+    #[arg(long, value_name = "FILE.vcd", group = "drawn")]
     witness: Option<PathBuf>,
+    /// Draw these signals of the captures in both, although the spec does not declare them
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',', requires = "drawn")]
+    signals: Vec<String>,
     /// Write a test report for CI
     #[arg(long, value_name = "FILE.xml")]
     junit: Option<PathBuf>,
@@ -62,6 +66,8 @@ struct Screen<'a> {
     bar: ProgressBar,
     /// The properties whose verdict has been shown.
     told: Vec<String>,
+    /// How many warnings have been.
+    warned: usize,
 }
 
 impl Observer for Screen<'_> {
@@ -76,6 +82,7 @@ impl Observer for Screen<'_> {
     }
 
     fn warning(&mut self, warning: &str) {
+        self.warned += 1;
         self.bar.suspend(|| eprintln!("warning: {warning}"));
     }
 
@@ -121,6 +128,7 @@ fn settings(arguments: &Arguments, files: &ReportFiles) -> Settings {
         },
         scenes: !arguments.json || files.paths().next().is_some(),
         context: files.page.is_some() || files.waveform.is_some(),
+        signals: arguments.signals.iter().map(|name| name.trim().to_owned()).collect(),
         text_only: !arguments.json,
         memory_limit: Some(memory::limit(arguments.memory_limit)),
         captures: Options { wants_cheap_times: arguments.json, ..arguments.capture.options() },
@@ -138,7 +146,8 @@ fn monitor(arguments: &Arguments, files: &ReportFiles) -> Result<Status> {
     spec::show_warnings(&monitor);
 
     let style = ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}, {eta} left")?;
-    let mut screen = Screen { arguments, bar: ProgressBar::no_length().with_style(style), told: Vec::new() };
+    let bar = ProgressBar::no_length().with_style(style);
+    let mut screen = Screen { arguments, bar, told: Vec::new(), warned: 0 };
     let mut session = Session::with(&monitor, settings.clone())?;
     let outcome = session.read_feed(feed, &mut screen);
     screen.bar.finish_and_clear();
@@ -149,6 +158,7 @@ fn monitor(arguments: &Arguments, files: &ReportFiles) -> Result<Status> {
     outcome?;
 
     let report = session.finish()?;
+    report.warnings.iter().skip(screen.warned).for_each(|warning| screen.warning(warning));
     files.write(&Summary::new(&monitor, &report, &settings.captures))?;
     print(Rest { report: &report, told: &screen.told, files }, &report, arguments.json)?;
     Ok(report.status())

@@ -31,6 +31,8 @@ pub struct Signal {
     pub only_at_start: bool,
     /// Whether the property does not read it at all. Only a page or a waveform has room for such a signal.
     pub is_context: bool,
+    /// Whether it is the capture's alone, so that a dot in its name means a scope, and no instance.
+    pub is_bystander: bool,
     /// What its numbers stand for: the names of an enum, or text in its quotes.
     pub labels: BTreeMap<BigInt, Box<str>>,
 }
@@ -74,7 +76,12 @@ pub fn decoder_of_strobe(name: &str, ty: Type) -> Option<&str> {
 impl Signal {
     /// The instance whose words it marks, if it is the `valid` of one.
     pub fn marks_words_of(&self) -> Option<&str> {
-        decoder_of_strobe(&self.name, self.ty)
+        decoder_of_strobe(&self.name, self.ty).filter(|_| !self.is_bystander)
+    }
+
+    /// Its instance and its own name, if it could be a part of a decoder's words.
+    pub fn as_word_part(&self) -> Option<(&str, &str)> {
+        self.name.rsplit_once('.').filter(|_| self.ty.width > 1 && !self.is_bystander)
     }
 
     /// A value as engineers read it: an unsigned one in hexadecimal, unless it is small.

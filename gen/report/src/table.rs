@@ -203,6 +203,7 @@ mod tests {
             is_compared: true,
             only_at_start: false,
             is_context: false,
+            is_bystander: false,
             labels: Default::default(),
         };
         let run = |first: u64, last: BigInt| {

@@ -1,8 +1,9 @@
 //! A [`Session`] runs a monitor on the host, over captures or over events that a program gives it.
 //!
 //! From the outside in: `session` takes events from `feed` or `inputs`, `regression` makes each capture count, and
-//! `judge` steps one simulator. At the end `prefixes` and `replay` may read the captures again.
+//! `judge` steps one simulator. At the end `prefixes`, `replay` and `bystanders` may read the captures again.
 
+mod bystanders;
 mod conditions;
 mod context;
 mod error;

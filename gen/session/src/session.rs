@@ -1,5 +1,6 @@
 //! A monitor at work on the host.
 
+use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ use twinwatch_report::{Finding, Incomplete, Monitor, Reason, Report, Scene, Verd
 use twinwatch_sim::Stimulus;
 use twinwatch_trace::{Options, Origin, Request};
 
+use crate::bystanders;
 use crate::context::context;
 use crate::error::Error;
 use crate::exercise;
@@ -266,6 +268,7 @@ impl<'a> Session<'a> {
         exercise::waive(&mut report.properties, &self.settings.allow_unexercised);
         self.add_scenes(&mut report.properties)?;
         self.annotate_all(&mut report.properties)?;
+        self.add_bystanders(&mut report);
         Ok(report)
     }
 
@@ -345,6 +348,22 @@ impl<'a> Session<'a> {
             finding.scene = scene.take().filter(|scene| Some(scene.deciding_event) == finding.event);
         }
         Ok(())
+    }
+
+    /// They only help the reader, so what goes wrong with them costs no verdict.
+    fn add_bystanders(&self, report: &mut Report) {
+        let mut scenes: Vec<&mut Scene> = report.properties.iter_mut().flat_map(|it| &mut it.scene).collect();
+        if self.settings.signals.is_empty() || scenes.is_empty() {
+            return;
+        }
+        let mut warn = |cause: &dyn Display| report.warnings.push(format!("a chosen signal is not shown: {cause}"));
+        if self.timeline.files().is_none() {
+            warn(&"only files can be read again; declare it as an `input`");
+        } else if let Err(error) =
+            bystanders::add(&mut scenes, &self.request, &self.settings, &self.timeline, |error| warn(&error))
+        {
+            warn(&error);
+        }
     }
 }
 

@@ -13,6 +13,8 @@ pub struct Settings {
     pub scenes: bool,
     /// Give those scenes the spec's other signals too, for a page or a waveform.
     pub context: bool,
+    /// Give them these signals of the captures too, which the spec need not declare. No verdict depends on them.
+    pub signals: Vec<String>,
     /// Only the report's text is wanted, so no file is read again for times and lines that the text leaves out.
     pub text_only: bool,
     /// When to give up.

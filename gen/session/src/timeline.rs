@@ -23,6 +23,15 @@ struct Capture {
     lacks: Vec<String>,
 }
 
+/// Those of a list of events that are in one file.
+pub struct InFile<'a> {
+    pub path: &'a Path,
+    /// The file's first event.
+    pub first: u64,
+    /// Where they are in the list.
+    pub indices: Range<usize>,
+}
+
 #[derive(Default)]
 pub struct Timeline {
     captures: Vec<Capture>,
@@ -84,6 +93,16 @@ impl Timeline {
         self.captures.iter().zip(ends).map(summary).collect()
     }
 
+    /// Sorts some events, which come in order, into the files that they were read from.
+    pub fn by_file<'a>(&'a self, events: &'a [u64]) -> impl Iterator<Item = InFile<'a>> {
+        let index_of = |capture: &Capture| events.partition_point(|&event| event < capture.first);
+        let ends = self.captures.iter().skip(1).map(index_of).chain([events.len()]);
+        self.captures.iter().zip(ends).filter_map(move |(capture, end)| {
+            let indices = Some(index_of(capture)..end).filter(|indices| !indices.is_empty())?;
+            Some(InFile { path: capture.path.as_deref()?, first: capture.first, indices })
+        })
+    }
+
     /// The time and the line of some events, which come in order. What has been forgotten is read again from the feed
     /// that `open` gives for a file and the lines in it that are not wanted.
     pub fn origins_of(
@@ -92,20 +111,12 @@ impl Timeline {
         open: impl Fn(&Path, Vec<Range<u64>>) -> Feed,
     ) -> Result<Vec<Origin>, Error> {
         let mut origins = self.origins.recall(events);
-        let mut done = 0;
-        while let Some(&event) = events.get(done) {
-            let next = self.captures.get(self.captures.partition_point(|capture| capture.first <= event));
-            let end = next.map_or(events.len(), |next| events.partition_point(|&event| event < next.first));
-            if let Some(Capture { path: Some(path), first, .. }) = self.capture_of(event)
-                && origins[done..end].iter().any(|origin| origin.time.is_none())
-                && !is_rvhyper_trace(path)
-                && !is_live(path)
-            {
-                let wanted = events[done..end].iter().map(|&event| event..=event).collect();
-                let feed = open(path, self.origins.unwanted_lines(*first, wanted));
-                read_again(feed, *first, &events[done..end], &mut origins[done..end])?;
+        for InFile { path, first, indices } in self.by_file(events) {
+            let (events, origins) = (&events[indices.clone()], &mut origins[indices]);
+            if origins.iter().any(|origin| origin.time.is_none()) && !is_rvhyper_trace(path) && !is_live(path) {
+                let wanted = events.iter().map(|&event| event..=event).collect();
+                read_again(open(path, self.origins.unwanted_lines(first, wanted)), first, events, origins)?;
             }
-            done = end;
         }
         Ok(origins)
     }

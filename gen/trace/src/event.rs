@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use num_bigint::BigInt;
+use num_bigint::{BigInt, BigUint};
 use twinwatch_lang::Type;
 
 /// The values of the inputs at one event.
@@ -57,6 +57,19 @@ impl Event {
     /// The words of all inputs, in order.
     pub fn words(&self) -> &[u64] {
         &self.cells[..self.unknown.len()]
+    }
+
+    /// The value of an input of this type, unless it is unknown.
+    pub(crate) fn number(&self, input: usize, ty: Type) -> Option<BigInt> {
+        let bytes: Vec<u8> = self.bits(input).iter().flat_map(|word| word.to_le_bytes()).collect();
+        self.is_known(input).then(|| ty.wrap(&BigUint::from_bytes_le(&bytes).into()))
+    }
+
+    /// Whether the first so many inputs are the same in both.
+    #[inline]
+    pub(crate) fn agrees_with(&self, other: &Event, inputs: usize) -> bool {
+        let flags = self.unknown.len()..self.unknown.len() + inputs;
+        [0..self.starts[inputs], flags].into_iter().all(|cells| self.cells[cells.clone()] == other.cells[cells])
     }
 
     pub(crate) fn range(&self, input: usize) -> Range<usize> {

@@ -39,6 +39,8 @@ pub struct Wanted {
 #[derive(Clone, Debug)]
 pub struct Job {
     pub inputs: Vec<Wanted>,
+    /// How many of them are no bystanders.
+    pub monitored: usize,
     /// They have the spec's `sample`, unless they override it.
     pub options: Options,
     pub counts_events: bool,
@@ -110,7 +112,8 @@ impl Job {
             add_texts(&mut inputs[named(name, "--text")?], texts)?;
         }
         let sample = options.sample.or(request.sampling.filter(|_| !options.asks_for_clock()));
-        Ok(Job { inputs, options: Options { sample, ..options.clone() }, counts_events: request.counts_events })
+        let options = Options { sample, ..options.clone() };
+        Ok(Job { inputs, monitored: request.monitored, options, counts_events: request.counts_events })
     }
 
     /// An event at which every input is 0.

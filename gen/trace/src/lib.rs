@@ -6,6 +6,7 @@
 
 mod batch;
 mod bind;
+mod bystanders;
 mod error;
 mod event;
 mod job;
@@ -28,6 +29,7 @@ mod wave;
 
 pub use batch::{Batch, Origin};
 pub use bind::{Content, Signal, Signals, last_part, short_name};
+pub use bystanders::{bystander, read_bystanders};
 pub use error::Error;
 pub use event::Event;
 pub use lexicon::Texts;

@@ -12,6 +12,8 @@ pub struct Request {
     pub inputs: Vec<Input>,
     /// The texts that have a number so far.
     pub texts: Texts,
+    /// How many of the inputs are the spec's. The others are bystanders.
+    pub(crate) monitored: usize,
     pub(crate) sampling: Option<Sampling>,
     /// Whether some bound counts events.
     pub(crate) counts_events: bool,
@@ -47,6 +49,7 @@ impl From<&Spec> for Request {
         Request {
             inputs: spec.inputs.clone(),
             texts: Texts::new(&spec.texts),
+            monitored: spec.inputs.len(),
             sampling,
             counts_events: spec.terms.ids().any(has_bound),
             time_uses: spec.inputs.iter().enumerate().map(time_use).collect(),
@@ -57,7 +60,18 @@ impl From<&Spec> for Request {
 impl From<Vec<Input>> for Request {
     fn from(inputs: Vec<Input>) -> Request {
         let time_uses = vec![TimeUse::default(); inputs.len()];
-        Request { inputs, texts: Texts::default(), sampling: None, counts_events: false, time_uses }
+        let monitored = inputs.len();
+        Request { inputs, texts: Texts::default(), monitored, sampling: None, counts_events: false, time_uses }
+    }
+}
+
+impl Request {
+    /// The same events, with the values of these inputs too.
+    pub fn with_bystanders(&self, bystanders: &[Input]) -> Request {
+        let mut request = self.clone();
+        request.inputs.extend_from_slice(bystanders);
+        request.time_uses.resize(request.inputs.len(), TimeUse::default());
+        request
     }
 }
 

@@ -19,7 +19,8 @@ const MOST_EVENTS: u64 = (1 << 48) - 1;
 #[derive(Clone, Copy, PartialEq)]
 enum Moments {
     Steps,
-    Changes,
+    /// Those at which one of the first so many inputs changes.
+    Changes(usize),
     Edges(Edge),
     Regular(Period),
 }
@@ -88,7 +89,7 @@ fn moments(job: &Job, has_clock: bool, timebase: Option<Timebase>) -> Result<Mom
     let period = match (job.options.sample, timebase) {
         (None, _) if has_clock => return Ok(Moments::Edges(job.options.edge)),
         (None | Some(Sampling::Rows), _) => return Ok(Moments::Steps),
-        (Some(Sampling::OnChange), _) => return Ok(Moments::Changes),
+        (Some(Sampling::OnChange), _) => return Ok(Moments::Changes(job.monitored)),
         (_, None) => {
             return Err(Error::with_help(
                 "sampling needs the time of each row",
@@ -182,8 +183,10 @@ impl<'a, 'b> Sampler<'a, 'b> {
         match self.moments {
             Moments::Steps => self.emitter.emit(&mut self.now, step, self.outlet),
             // The times and marks in `now` are still those of the latest event.
-            Moments::Changes if self.emitter.has_emitted && self.now.cells() == self.before.cells() => Ok(()),
-            Moments::Changes => {
+            Moments::Changes(inputs) if self.emitter.has_emitted && self.now.agrees_with(&self.before, inputs) => {
+                Ok(())
+            }
+            Moments::Changes(_) => {
                 self.emitter.emit(&mut self.now, step, self.outlet)?;
                 self.keep_values();
                 Ok(())

@@ -97,7 +97,7 @@ impl Drawing<'_> {
     fn signal(&mut self, number: usize, signal: &Signal) {
         let scene = self.scene;
         // Between its words, a decoder's outputs are only its workings.
-        let instance = signal.name.rsplit_once('.').map(|(instance, _)| instance).filter(|_| signal.ty.width > 1);
+        let instance = signal.as_word_part().map(|(instance, _)| instance);
         let strobe = scene.signals.iter().position(|it| instance.is_some() && it.marks_words_of() == instance);
         let is_idle =
             |step: &Step| strobe.is_some_and(|strobe| step.values[strobe].as_ref().is_some_and(|it| !it.bit(0)));

@@ -26,8 +26,8 @@ fn words_of(scene: &Scene, run: &Excerpt, strobe: usize) -> Option<Words> {
         |name: &str, cell: &dyn Fn(&Step) -> String| (name.to_owned(), steps.iter().map(|&it| cell(it)).collect());
     let mut rows = vec![row("event", &|step| step.event.to_string())];
     rows.extend(steps.first()?.time.is_some().then(|| row("time", &|step| step.time.clone().unwrap_or_default())));
-    for (index, signal) in scene.signals.iter().enumerate().filter(|(_, signal)| signal.ty.width > 1) {
-        if let Some((_, member)) = signal.name.rsplit_once('.').filter(|&(instance, _)| instance == decoder) {
+    for (index, signal) in scene.signals.iter().enumerate() {
+        if let Some((_, member)) = signal.as_word_part().filter(|&(instance, _)| instance == decoder) {
             rows.push(row(member, &|step| shown(signal, member, step, index)));
         }
     }

@@ -33,3 +33,18 @@ fn a_report_replaces_only_what_twinwatch_wrote() {
     scratch.run("run s.tw own --witness own").exits(2).says("both a capture and a report");
     assert_eq!((scratch.read("own"), entries(&scratch.path("")).len()), (witness, 3));
 }
+
+#[test]
+fn chosen_signals_are_drawn_though_the_spec_lacks_them() {
+    let dump = "$scope module tb $end $var wire 1 ! clk $end $var wire 1 @ bad $end
+        $scope module dut $end $var wire 1 v valid $end $var wire 12 s state [11:0] $end $upscope $end $upscope $end
+        $enddefinitions $end #0 0! 0@ 0v b101010111100 s #5 1! #10 0! 1@ 1v bx s #15 1! #20 0!\n";
+    let scratch = Scratch::new().with("s.tw", "input bad: bool; property p: never bad;").with("t.vcd", dump);
+    let signals = "--signals dut.valid,dut.state,stat";
+    scratch.run(&format!("run s.tw t.vcd {signals}")).exits(2).says("--report");
+    let outcome = scratch.run(&format!("run s.tw t.vcd --report r.html --witness w.vcd {signals}"));
+    outcome.exits(1).says("a chosen signal is not shown").says("did you mean `state`?");
+    let page = scratch.read("r.html");
+    assert!(page.contains("dut.state") && page.contains("0xabc") && !page.contains("Words of"));
+    assert!(scratch.read("w.vcd").contains("b101010111100"));
+}

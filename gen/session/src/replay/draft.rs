@@ -52,6 +52,7 @@ impl Draft {
             is_compared: index < view.compared,
             only_at_start: view.only_at_start.get(index) == Some(&true),
             is_context: index >= view.signals.len(),
+            is_bystander: false,
             labels: Default::default(),
         };
         let name = |run: usize| if runs.len() > 1 { format!("run{run}") } else { String::new() };

@@ -83,6 +83,33 @@ fn a_scene_has_the_other_signals_only_on_request() {
     assert_eq!(names(true), ["v", "other", "twice"]);
 }
 
+fn chosen(spec: &str, tables: &[&str], names: &[&str]) -> (Vec<String>, Vec<String>) {
+    let signals = names.iter().map(|name| name.to_string()).collect();
+    let report = run(&compile(spec), tables, Settings { scenes: true, signals, ..Settings::default() });
+    let scene = report["p"].scene.clone().unwrap();
+    let row = |(index, signal): (usize, &twinwatch_report::Signal)| {
+        let cells: Vec<String> = scene.steps().map(|step| signal.show(step.values[index].as_ref())).collect();
+        format!("{}: {}", signal.name, cells.join(" "))
+    };
+    (scene.signals.iter().enumerate().map(row).collect(), report.warnings)
+}
+
+#[test]
+fn chosen_signals_are_read_from_the_file_of_each_run() {
+    let spec = "input k, v: u4; runs r = each; property p: forall a, b in r: a.k == b.k -> a.v == b.v;";
+    let tables = ["k,v,heat,mode\n0,0,1,1\n1,2,200,7\n", "k,v\n5,5\n", "mode,heat,k,v\nidle,,2,0\nbusy,-3,1,3\n"];
+    let (rows, warnings) = chosen(spec, &tables, &["heat", "haet", "mode", "k"]);
+    assert_eq!(rows, ["k: 1 1", "v: 2 3", "heat: 200 -3", "mode: 7 busy"]);
+    assert!(matches!(&warnings[..], [warning] if warning.contains("did you mean `heat`")), "{warnings:?}");
+}
+
+#[test]
+fn a_chosen_signal_makes_no_event() {
+    let table = "v,noise\n0,1\n0,2\n1,3\n1,4\n1,5\n2,6\n";
+    let (rows, _) = chosen("sample on change; input v: u4; property p: never v == 2;", &[table], &["noise"]);
+    assert_eq!(rows, ["v: 0 1 2", "noise: 1 3 6"]);
+}
+
 #[test]
 fn ages_are_measured_for_each_key_past_the_verdict() {
     let monitor = compile(
