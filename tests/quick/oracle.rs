@@ -253,14 +253,11 @@ pub fn examine(sample: &Sample, tally: &mut Tally) {
     let bounded = plan(Target::BoundedHost, Stores::Cheapest).unwrap();
     // Some guesses need their slices, and have no more general form.
     let general = |target, stores| plan(target, stores).or_else(|_| plan(target, Stores::Cheapest)).unwrap();
-    let pooled = general(Target::Host, Stores::Pools);
-    let constrained = general(Target::Host, Stores::Constraints);
+    let mut others = Vec::from([Stores::Pools, Stores::Constraints].map(|stores| general(Target::Host, stores)));
+    let has_archive = others[1].properties[0].explanation.stores.iter().any(|it| it.kind == StoreKind::Constraints);
+    tally.count("constraints", has_archive);
+    others.extend(has_archive.then(|| general(Target::Host, Stores::Sieves)));
     let pooled_device = general(Target::Device, Stores::Pools);
-    constrained.properties[0]
-        .explanation
-        .stores
-        .iter()
-        .for_each(|store| tally.count("constraints", store.kind == StoreKind::Constraints));
     device.properties[0].explanation.stores.iter().for_each(|store| tally.count(store.kind.name(), true));
     let whole = Damage::default();
     for trace in sample.traces(&spec, &device.circuit) {
@@ -271,11 +268,11 @@ pub fn examine(sample: &Sample, tally: &mut Tally) {
         let exact = monitor(&spec, &host, &trace, &whole);
         tally.count("early", assert_exact(&spec, &trace, &exact, &truth));
         // One plan may decide before the reference where another does not.
-        let [by_pools, by_constraints] = [&pooled, &constrained].map(|plan| monitor(&spec, plan, &trace, &whole));
-        [&by_pools, &by_constraints].iter().for_each(|said| _ = assert_exact(&spec, &trace, said, &truth));
-        [&host, &pooled, &constrained, &bounded]
-            .iter()
-            .for_each(|plan| assert_batches_agree(&spec, plan, &trace, &mut random));
+        let by_others: Vec<Said> = others.iter().map(|plan| monitor(&spec, plan, &trace, &whole)).collect();
+        by_others.iter().for_each(|said| _ = assert_exact(&spec, &trace, said, &truth));
+        for plan in [&host, &others[0], &others[1], &bounded] {
+            assert_batches_agree(&spec, plan, &trace, &mut random);
+        }
         tally.count("owes", exact.verdict.is_none() && !exact.owed.is_empty());
         tally.count("uneven", exact.incomplete.is_some_and(|(_, reason)| reason == "uneven"));
         tally.count("pending", exact.verdict.is_none());
@@ -312,9 +309,7 @@ pub fn examine(sample: &Sample, tally: &mut Tally) {
             .map(|_| (random.usize(..trace.len()) + 4, random.usize(..spec.inputs.len())))
             .collect();
         let damage = Damage { unknown, ..Damage::default() };
-        for (plan, exact) in
-            [(&host, &exact), (&pooled, &by_pools), (&constrained, &by_constraints), (&bounded, &exact)]
-        {
+        for (plan, exact) in others.iter().zip(&by_others).chain([(&host, &exact), (&bounded, &exact)]) {
             let blurred = monitor(&spec, plan, &trace, &damage);
             assert_promises(&blurred, exact);
             tally.count(

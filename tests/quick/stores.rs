@@ -27,6 +27,7 @@ fn the_store_follows_from_the_meaning() {
                 "forall a, b in calls: a.k == b.k -> a.v == b.v",
                 "forall a, b in calls: a.v != b.v -> a.k != b.k",
                 "forall a, b in calls: !(a.k - b.k == 0 && (a.v ^ b.v) != 0)",
+                "forall a, b in calls: (a.k ^ b.k) < 4 -> (a.v ^ b.v) <= 7",
                 "forall a, b in calls: a.k < b.k || a.k > b.k || a.v <= b.v && b.v <= a.v",
                 "exists a, b in calls: a.k == b.k && a.v != b.v",
                 "forall a, b in calls: a.o in 1..=4 && b.o in 1..=4 && a.k == b.k -> a.v == b.v",

@@ -59,10 +59,25 @@ fn odd_operations(count: u64) -> Vec<Event> {
     (0..8).map(|number| operations(number, count)).zip(0..).map(|([p, q, k, ..], at)| [p, q, k, 99 + at, 0]).collect()
 }
 
+/// Runs of four events, in which the values rise with the first key.
+fn slopes(number: u64, _: u64) -> Event {
+    let [p, q, ..] = operations(number, 0);
+    [p, q, scrambled(number / 4), scrambled(number / 4) / 2 + number % 4, 0]
+}
+
+/// Such a run again, whose third value is far too high.
+fn a_spike(_: u64) -> Vec<Event> {
+    (28..32)
+        .map(|number| slopes(number, 0))
+        .zip([0, 0, 1 << 31, 0])
+        .map(|([p, q, k, v, t], more)| [p, q, k, v + more, t])
+        .collect()
+}
+
 /// Runs of 16 random bytes, with an output that depends on those before.
 fn bytes(number: u64, _: u64) -> Event {
     let byte = |number: u64| fastrand::Rng::with_seed(number).u64(..256);
-    [(number / 16 * 16..number).map(byte).sum::<u64>() % 2, u64::from(number % 16 == 5), byte(number), 0, 0]
+    [(number / 16 * 16..number).map(byte).sum::<u64>() % 2, u64::from(number % 16 == 5), byte(number), 0, number % 16]
 }
 
 fn first_run_with_other_outputs(count: u64) -> Vec<Event> {
@@ -79,7 +94,7 @@ fn a_hang(count: u64) -> Vec<Event> {
     [vec![timed_operations(0, count)], vec![[0; 5]; 9]].concat()
 }
 
-pub const SHAPES: [Shape; 21] = [
+pub const SHAPES: [Shape; 29] = [
     Shape {
         name: "no repeat in `window 1000`",
         items: "runs r = each; property x with window 1000: forall a, b in r: a != b -> a.k != b.k;",
@@ -101,6 +116,13 @@ pub const SHAPES: [Shape; 21] = [
     Shape {
         name: "three events with one key",
         items: "runs r = each; property x: forall a, b, c in r: a.k == b.k && b.k == c.k -> a.v + b.v != c.v;",
+        holding: |number, _| point(scrambled(number / 3), 2 * number + 1),
+        breaking: |_| vec![point(scrambled(0), 4)],
+    },
+    Shape {
+        name: "the same, with a slice for the key",
+        items: "runs r = each;
+            property x: forall a, b, c in r: a.k[31:4] == b.k[31:4] && c.k[31:4] == b.k[31:4] -> a.v + b.v + 2 != c.v;",
         holding: |number, _| point(scrambled(number / 3), 2 * number + 1),
         breaking: |_| vec![point(scrambled(0), 4)],
     },
@@ -130,6 +152,18 @@ pub const SHAPES: [Shape; 21] = [
         breaking: |_| vec![point(scrambled(7) / 2 + 9, scrambled(7) / 2 + 20)],
     },
     Shape {
+        name: "intervals of different channels do not overlap",
+        items: "runs r = each; property x: forall a, b in r: a.t != b.t -> max(a.k, b.k) > min(a.v, b.v);",
+        holding: |number, _| [1, 1, scrambled(number) / 2, scrambled(number) / 2 + 9, number % 7],
+        breaking: |_| vec![[1, 1, scrambled(7) / 2 + 9, scrambled(7) / 2 + 20, 1]],
+    },
+    Shape {
+        name: "values change no faster than keys",
+        items: "runs r = each; property x: forall a, b in r: abs(a.v - b.v) <= abs(a.k - b.k) + 1;",
+        holding: on_a_line,
+        breaking: |_| vec![point(scrambled(7) + 5, 0)],
+    },
+    Shape {
         name: "near keys have near values",
         items: "runs r = each; property x: forall a, b in r: abs(a.k - b.k) <= 3_000_000 -> abs(a.v - b.v) <= 1_000_000;",
         holding: on_a_line,
@@ -138,6 +172,12 @@ pub const SHAPES: [Shape; 21] = [
     Shape {
         name: "a slice of a frozen value",
         items: "property x: always (p -> freeze b = k: next never (q && v[31:6] == b[31:6]));",
+        holding: |number, count| point(scrambled(number) | 64, scrambled(number + count) & !64),
+        breaking: |_| vec![point(64, (scrambled(7) | 64) ^ 5)],
+    },
+    Shape {
+        name: "the same, as `(v ^ b) < 64`",
+        items: "property x: always (p -> freeze b = k: next never (q && (v ^ b) < 64));",
         holding: |number, count| point(scrambled(number) | 64, scrambled(number + count) & !64),
         breaking: |_| vec![point(64, (scrambled(7) | 64) ^ 5)],
     },
@@ -199,6 +239,32 @@ pub const SHAPES: [Shape; 21] = [
             property x: forall a, b in r: (always[0..=15] a.i == b.i) -> always[0..=15] a.p == b.p;",
         holding: bytes,
         breaking: first_run_with_other_outputs,
+    },
+    Shape {
+        name: "the same, for runs that could differ in length",
+        items: "runs r = from t == 0 to t == 15; let i = k as u8;
+            property x: forall a, b in r: (always a.i == b.i) -> always a.p == b.p;",
+        holding: bytes,
+        breaking: first_run_with_other_outputs,
+    },
+    Shape {
+        name: "longer runs in the order of their keys",
+        items: "runs r = from p to q; property x: forall a, b in r: a.k <= b.k -> always a.v <= b.v;",
+        holding: slopes,
+        breaking: a_spike,
+    },
+    Shape {
+        name: "near inputs give near outputs, in longer runs",
+        items: "runs r = every 4;
+            property x: forall a, b in r: (always abs(a.k - b.k) <= 1000) -> always abs(a.v - b.v) <= 1000;",
+        holding: slopes,
+        breaking: a_spike,
+    },
+    Shape {
+        name: "a key decides the next value",
+        items: "runs r = every 4; property x: forall a, b in r: always (a.k == b.k -> next a.v == b.v);",
+        holding: slopes,
+        breaking: a_spike,
     },
     Shape {
         name: "durations",

@@ -34,6 +34,8 @@ pub enum Stores {
     Pools,
     /// On the host, constraints from the first run on, wherever there can be any; and chains for all short bounds on a stream.
     Constraints,
+    /// On the host, archives that look their runs up by sieves from the first on, wherever there can be any.
+    Sieves,
 }
 
 /// How to plan.

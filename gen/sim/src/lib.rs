@@ -22,7 +22,9 @@ mod store;
 pub use activity::{Activity, Effort};
 pub use host::index::{Index, Interval, MOST_INTERVALS, Selector};
 pub use host::listing::Row;
-pub use host::model::{Archive, ArchiveAnswer, ArchiveEvent, HostBuilder, PairEdge, QueueEnds, QueueHead};
+pub use host::model::{
+    Archive, ArchiveAnswer, ArchiveEvent, HostBuilder, PairEdge, Patience, QueueEnds, QueueHead, Sieves,
+};
 pub use host::queue::QueuePeaks;
 pub use moment::Moments;
 pub use place::from_words;

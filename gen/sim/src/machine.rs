@@ -40,7 +40,7 @@ fn empty_index(index: index::Index) -> Index {
 
 fn point(values: &[u64], Coordinates { hashed, ordered }: &Coordinates) -> Point {
     let ordered = |axis: usize| ordered.get(axis).map_or(0, |&at| values[at]);
-    [digest(hashed.iter().map(|&at| &values[at])), ordered(0), ordered(1)]
+    [digest(hashed.iter().map(|&at| &values[at])), ordered(0), ordered(1), ordered(2)]
 }
 
 impl Machine {

@@ -115,13 +115,15 @@ impl<'a> Simulator<'a> {
         let mut peaks: Vec<Peak> = own
             .filter_map(|state| Some(peak(self.circuit.label(state).0, Some(state), self.machine.gauge(state)?)))
             .collect();
-        for (external, running) in self.circuit.externs.iter().zip(&self.machine.externs) {
-            if let Running::Archive(archive) = running
-                && external.section == section
-            {
-                peaks.push(peak(&external.name, None, &archive.gauge));
+        let externs = self.circuit.externs.iter().zip(&self.machine.externs);
+        let archives = externs.filter_map(|(external, running)| match running {
+            Running::Archive(archive) if external.section == section => {
+                Some(peak(&external.name, None, &archive.gauge))
             }
-        }
+            _ => None,
+        });
+        // They all stand for one pool, with the same runs.
+        peaks.extend(archives.max_by_key(|peak| peak.entries));
         peaks
     }
 

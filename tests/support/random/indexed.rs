@@ -3,7 +3,7 @@
 use super::draw::Draw;
 
 /// Each compares a stored `X` or `Y` with a value `N` or `M` of the event.
-const COMPARISONS: [&str; 16] = [
+const COMPARISONS: [&str; 18] = [
     "X <= N",
     "N + 1 < Y",
     "X == N",
@@ -18,6 +18,8 @@ const COMPARISONS: [&str; 16] = [
     "X / 2 == N / 2",
     "X + Y > 2 * M",
     "(X ^ N) & 6 == 0",
+    "(X ^ N) < 4",
+    "(X ^ N) > 1",
     "min(X, N) + 2 < max(Y, M)",
     "X * (1 << 70) < N * (1 << 70) + M",
 ];
@@ -45,7 +47,11 @@ fn over_runs(draw: &mut Draw, sized: &str, index: usize) -> String {
                 "a.k == b.k -> always (a.rare -> A)",
                 "(always[0..=1] a.p == b.p) -> always[0..=2] (A || B)",
                 "(always a.r == b.r) -> eventually (A || B)",
+                "(always a.r == b.r) -> always (A || B)",
                 "a.k == b.k -> ((A || B) until a.q)",
+                "a != b && A -> always (a.rare -> B)",
+                "a < b -> always (A && a.rare -> next (B || C))",
+                "(always A) -> always (b.rare -> B)",
             ],
         ),
         1 => (

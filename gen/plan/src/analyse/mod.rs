@@ -13,6 +13,7 @@ mod relation;
 mod runs;
 mod shared_key;
 mod stream;
+mod suspects;
 #[cfg(test)]
 mod tests;
 mod tree;

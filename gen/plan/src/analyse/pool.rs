@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use twinwatch_lang::{Diagnostic, Op, Span, TermId, Terms};
+use twinwatch_lang::{Diagnostic, Op, Span, Spec, TermId, Terms};
+use twinwatch_sim::Patience;
 
 use super::conflict::key_region;
 use super::shared_key::shared_key;
+use super::suspects;
 use crate::automaton::Automaton;
 use crate::explanation::counted;
 use crate::limits::{DEFAULT_LENGTH, DEFAULT_RUNS, MAX_STORED_EVENTS, MAX_TUPLES, Planned};
@@ -83,8 +85,15 @@ pub fn index(terms: &mut Terms, pool: &mut PoolPlan, sieve: Sieve) {
     pool.sieve = Some(sieve);
 }
 
+/// Lets the host find stored one-event runs by the key that they must share.
+pub fn store_shared_key(terms: &mut Terms, pool: &mut PoolPlan) {
+    let key = pool.shared_key.map(|key| terms.with_roles(key, &[1]));
+    pool.stored = stored_terms(terms, &pool.checks, &pool.redundancy, key.into_iter().collect());
+}
+
 /// `all_end` says that both runs of the pair end.
-pub fn archive(terms: &mut Terms, mut pair: Automaton<TermId>, all_end: TermId, stores: Stores) -> ArchivePlan {
+pub fn archive(spec: &mut Spec, mut pair: Automaton<TermId>, all_end: TermId, stores: Stores) -> ArchivePlan {
+    let terms = &mut spec.terms;
     // No event follows the end, so what the automaton would ask of one must not count.
     let mut logic = Logic::default();
     let goes_on = terms.not(all_end);
@@ -98,7 +107,12 @@ pub fn archive(terms: &mut Terms, mut pair: Automaton<TermId>, all_end: TermId, 
     guards.extend(pair.terms().map(|guard| terms.with_roles(guard, &[1, OPEN])));
     let stored = Vec::from_iter(own_terms(terms, &guards));
     let needs = pair.edges().map(|(_, edge)| edge_needs(&mut logic, terms, edge.guard, &stored)).collect();
-    ArchivePlan { pair, stored, needs, patience: if stores == Stores::Constraints { 0 } else { FEW_RUNS } }
+    let (suspects, followed, suspected) = match stores {
+        Stores::Constraints => (None, 0, 0),
+        Stores::Sieves => (suspects::plan(spec, &pair, false), 0, u64::MAX),
+        Stores::Cheapest | Stores::Pools => (suspects::plan(spec, &pair, true), FEW_RUNS, FEW_RUNS as u64),
+    };
+    ArchivePlan { pair, stored, needs, suspects, patience: Patience { followed, suspected } }
 }
 
 fn edge_needs(logic: &mut Logic, terms: &mut Terms, guard: TermId, stored: &[TermId]) -> EdgeNeeds {

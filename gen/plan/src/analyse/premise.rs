@@ -131,13 +131,6 @@ fn is_checked(logic: &Logic, risk: &Bdd, dimension: &Dimension) -> bool {
     })
 }
 
-/// Whether `risk` asks no more of a dimension than whether its sides are equal.
-fn is_key(logic: &Logic, risk: &Bdd, dimension: &Dimension) -> bool {
-    let unequal = (0..dimension.regions()).filter(|&region| Some(region) != dimension.equality());
-    let cases: Vec<Bdd> = unequal.map(|region| logic.in_region(risk, dimension, region)).collect();
-    dimension.equality().is_some() && cases.windows(2).all(|pair| pair[0] == pair[1])
-}
-
 /// Those of the `compared` dimensions that say which tuples are checked. The others are the check itself.
 fn premise_dimensions(
     logic: &Logic,
@@ -153,7 +146,7 @@ fn premise_dimensions(
         let is_nearness = in_guard.is_empty() && terms.local(dimension.left) == terms.local(dimension.right);
         dimension.is_separable(terms)
             && !is_checked(logic, risk, dimension)
-            && (is_nearness || is_key(logic, risk, dimension))
+            && (is_nearness || logic.is_key(risk, dimension))
     });
     if !in_demand.is_empty() {
         // The formula is written backwards, as in `a.v != b.v -> a.k != b.k`.
@@ -194,7 +187,7 @@ fn premise_now(spec: &mut Spec, goal: Goal, is_uniqueness: bool) -> Option<TermI
     shared = premise_dimensions(&logic, terms, &risk, &shared, &spelled);
     if is_uniqueness && shared.len() == compared {
         // A counter that must rise under each key is checked only where a key comes twice.
-        shared.retain(|&index| is_key(&logic, &risk, &logic.dimensions[index]));
+        shared.retain(|&index| logic.is_key(&risk, &logic.dimensions[index]));
         if shared.len() == compared {
             shared.clear();
         }

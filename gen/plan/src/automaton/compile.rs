@@ -9,7 +9,7 @@ use super::guess::{guesses_of, pinned};
 use super::keeping::choose_keeping;
 use super::layout::Layout;
 use super::minimise::{harmful_states, immortal_states, minimised, without_harmless_states};
-use super::model::{Automaton, Keeping, Label, State};
+use super::model::{Automaton, Edge, Keeping, Label, State};
 use super::narrow::without_narrow_registers;
 use super::network::{Network, Part, Prospect};
 use super::obligation::Goal;
@@ -18,6 +18,7 @@ use super::progress::{Progress, has_few_values};
 use super::refusal::Refusal;
 use super::slice::slice_by_key;
 use crate::limits::{DEFAULT_OBLIGATIONS, MAX_DELAY, MAX_STATES};
+use crate::logic::bdd;
 
 /// Both readings of a formula are tried with this many states before either is given the whole budget.
 const SMALL_BUDGET: usize = 64;
@@ -251,6 +252,22 @@ fn without_debts(mut automaton: Automaton, most_states: usize) -> Option<Automat
 /// A small deterministic automaton with states that say whether anything is owed in them.
 pub fn compile_deterministic_with_debts(compiler: &mut Compiler, goals: &[Goal]) -> Option<Automaton> {
     determinised(&without_harmless_states(unrolled(compiler, goals, SMALL_BUDGET)?), FEW_STATES)
+}
+
+/// The automaton to run that goes bad where `cut` holds while `goals` owe anything, and nowhere else.
+pub fn compile_cut_short(compiler: &mut Compiler, goals: &[Goal], cut: TermId) -> Option<Automaton> {
+    let mut automaton =
+        determinised(&without_harmless_states(unrolled(compiler, goals, BUDGET_TO_RUN)?), BUDGET_TO_RUN)?;
+    let cut = compiler.bdd(cut).ok()?;
+    let owes: Vec<bool> = automaton.states.iter().map(|state| state.unmet).collect();
+    for state in &mut automaton.states {
+        state.edges.retain(|edge| edge.to.is_some());
+        let owing = state.edges.iter().filter(|edge| edge.to.is_some_and(|to| owes[to]));
+        let is_cut_short = bdd::any(owing.map(|edge| &edge.guard)).ok()?.and(&cut);
+        state.edges.push(Edge::new(is_cut_short, None, Vec::new()));
+        state.edges.retain(|edge| !edge.guard.is_false());
+    }
+    without_debts(automaton, BUDGET_TO_RUN)
 }
 
 /// An automaton without timers.

@@ -160,6 +160,13 @@ impl Logic {
         term
     }
 
+    /// Whether a BDD asks no more of a dimension than whether its sides are equal.
+    pub fn is_key(&self, bdd: &Bdd, dimension: &Dimension) -> bool {
+        let unequal = (0..dimension.regions()).filter(|&region| Some(region) != dimension.equality());
+        let cases: Vec<Bdd> = unequal.map(|region| self.in_region(bdd, dimension, region)).collect();
+        dimension.equality().is_some() && cases.windows(2).all(|pair| pair[0] == pair[1])
+    }
+
     /// What is left of a BDD in one region of one of its dimensions.
     pub fn in_region(&self, bdd: &Bdd, dimension: &Dimension, region: usize) -> Bdd {
         self.exists(&bdd.and(&dimension.within(region)), |other| std::ptr::eq(other, dimension))

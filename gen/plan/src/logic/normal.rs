@@ -196,23 +196,39 @@ impl Normaliser {
             .keys()
             .find_map(|&leaf| Some((leaf, self.opens(terms, leaf).then(|| cases(terms, leaf))??)))?;
         self.splits += 1;
-        let condition = self.prop(terms, condition);
+        // A bound on the greater of two is one on each, so it does not matter which that is.
+        let is_extreme = !equal && matches!(terms[leaf].op, Op::Min | Op::Max);
+        let condition = (!is_extreme).then(|| self.prop(terms, condition));
         let [then, otherwise] =
             [then, otherwise].map(|case| self.compare(terms, form.replacing(terms, leaf, case), equal));
-        Some(self.choice(condition, then, otherwise))
+        let needs_both = (terms[leaf].op == Op::Max) == form.factors[&leaf].is_positive();
+        let settled = self.constant(!needs_both);
+        Some(match condition {
+            Some(condition) => self.choice(condition, then, otherwise),
+            None if needs_both => self.choice(then, otherwise, settled),
+            None => self.choice(then, settled, otherwise),
+        })
     }
 
-    /// Sees equality in a test of bits against zero, such as `(a.x ^ b.x) & 0xf0 == 0`.
+    /// Sees equality in a test of bits against zero, such as `(a.x ^ b.x) & 0xf0 == 0` or `(a.x ^ b.x) < 64`.
     fn bitwise(&mut self, terms: &mut Terms, form: &Form, equal: bool) -> Option<PropId> {
         let (&leaf, factor) = form.factors.first_key_value().filter(|_| form.factors.len() == 1)?;
-        let natural = !terms.range(leaf).low.is_negative();
-        let tests_zero = match (equal, factor.is_positive()) {
-            (true, _) if form.constant.is_zero() => true,
-            (false, true) if natural && form.constant == -factor => true,
-            (false, false) if natural && form.constant.is_zero() => false,
-            _ => return None,
+        self.opens(terms, leaf).then_some(())?;
+        // The test is `leaf < bound` or its opposite.
+        let (bound, tests_zero) = match (equal, factor.is_positive()) {
+            (true, _) if form.constant.is_zero() => (BigInt::one(), true),
+            _ if equal || terms.range(leaf).low.is_negative() => return None,
+            (_, true) => ((-&form.constant).div_ceil(factor), true),
+            (_, false) => (form.constant.div_floor(&-factor) + 1, false),
         };
-        let zero = is_zero(terms, leaf).filter(|_| self.opens(terms, leaf))?;
+        let free_bits = bound.trailing_zeros().filter(|&zeros| bound.is_positive() && zeros + 1 == bound.bits())?;
+        let tested = if free_bits == 0 {
+            leaf
+        } else {
+            let shift = terms.int(free_bits);
+            terms.make(Op::ShiftRight, &[leaf, shift])
+        };
+        let zero = is_zero(terms, tested)?;
         let zero = self.prop(terms, zero);
         Some(if tests_zero { zero } else { self.not(zero) })
     }

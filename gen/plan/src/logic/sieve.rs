@@ -3,6 +3,7 @@
 //! The condition is covered with *meshes*. Each bounds some keys, which depend on the entry alone, by values that depend
 //! on the event alone. An index can then find the entries in a mesh without meeting the others.
 
+use std::cmp::Reverse;
 use std::ops::Range as Regions;
 
 use indexmap::IndexMap;
@@ -48,6 +49,11 @@ impl Sieve {
             mesh.equal.iter().map(|&[key, _]| key).chain(mesh.within.iter().map(|interval| interval.key))
         })
     }
+
+    /// Whether it can tell many entries apart.
+    pub fn has_wide_key(&self, terms: &Terms) -> bool {
+        self.keys().any(|key| terms.range(key).smallest_type().width > WIDEST_COARSE_KEY)
+    }
 }
 
 /// A dimension as `sign * (subject + offset)`, where the offset depends on the event alone.
@@ -56,6 +62,8 @@ struct Solved {
     sign: BigInt,
     subject: Subject,
     offset: TermId,
+    /// Its bounds can leave few entries. Those of a `!=` cannot, nor those that are the same at every event.
+    is_selective: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -69,7 +77,8 @@ enum Subject {
     },
 }
 
-fn solved(terms: &mut Terms, index: usize, dimension: &Dimension) -> Option<Solved> {
+fn solved(logic: &Logic, terms: &mut Terms, condition: &Bdd, index: usize) -> Option<Solved> {
+    let dimension = &logic.dimensions[index];
     let form = Form::difference(terms, dimension.left, dimension.right);
     let (_, first) = form.factors.iter().find(|&(&leaf, _)| side(terms, leaf) != Side::Event)?;
     let sign = first.signum();
@@ -87,7 +96,8 @@ fn solved(terms: &mut Terms, index: usize, dimension: &Dimension) -> Option<Solv
         }
         _ => return None,
     };
-    Some(Solved { dimension: index, sign, subject, offset: offset.term(terms) })
+    let is_selective = dimension.side(terms) == Side::Both && !logic.is_key(condition, dimension);
+    Some(Solved { dimension: index, sign, subject, offset: offset.term(terms), is_selective })
 }
 
 /// Some regions of each solved dimension, at some events.
@@ -139,10 +149,12 @@ fn cubes(logic: &Logic, terms: &Terms, solved: &[Solved], condition: &Bdd) -> Op
 struct Limits {
     lows: Vec<TermId>,
     highs: Vec<TermId>,
+    is_selective: bool,
 }
 
 impl Limits {
     fn add(&mut self, terms: &mut Terms, solved: &Solved, dimension: &Dimension, regions: &Regions<usize>) {
+        self.is_selective |= solved.is_selective;
         let mut ends = [
             (regions.start > 0).then(|| dimension.values(regions.start).low),
             (regions.end < dimension.regions()).then(|| dimension.values(regions.end - 1).high),
@@ -201,7 +213,8 @@ fn mesh(logic: &mut Logic, terms: &mut Terms, solved: &[Solved], cube: &Cube) ->
     }
     let width = |terms: &Terms, term: TermId| terms.range(term).smallest_type().width;
     let is_narrow = subjects.iter().any(|(&term, (_, it))| it.is_closed() && width(terms, term) > WIDEST_COARSE_KEY);
-    subjects.sort_by_cached_key(|&term, (_, it)| (!it.is_closed(), std::cmp::Reverse(width(terms, term)), term));
+    subjects
+        .sort_by_cached_key(|&term, (_, it)| (Reverse((it.is_selective, it.is_closed(), width(terms, term))), term));
 
     let mut mesh = Mesh { when: logic.term(terms, &cube.events), equal: Vec::new(), within: Vec::new() };
     for (term, (subject, limits)) in subjects {
@@ -242,8 +255,8 @@ pub fn sieve(terms: &mut Terms, condition: TermId) -> Sieve {
         return Sieve { meshes: vec![everything], is_fine: false };
     };
     let support = logic.support(&exact).into_iter();
-    let mut solved: Vec<Solved> = support.filter_map(|index| solved(terms, index, &logic.dimensions[index])).collect();
-    solved.sort_by_cached_key(|solved| std::cmp::Reverse(logic.dimensions[solved.dimension].range.count()));
+    let mut solved: Vec<Solved> = support.filter_map(|index| solved(&logic, terms, &exact, index)).collect();
+    solved.sort_by_cached_key(|solved| Reverse(logic.dimensions[solved.dimension].range.count()));
     solved.truncate(MOST_DIMENSIONS);
     loop {
         let is_solved = |it: &Dimension| solved.iter().any(|own| std::ptr::eq(it, &logic.dimensions[own.dimension]));

@@ -30,7 +30,9 @@ pub fn describe_runs(spec: &Spec, RunsPlan { source, search, durations, .. }: &R
         }
         RunStore::Tree(tree) => describe_tree(spec, tree, &mut explanation),
         RunStore::Pool(pool) => describe_pool(search, pool, &mut explanation),
-        RunStore::Archive(_) => explanation.store(StoreKind::Constraints, "what the runs so far ask of those to come"),
+        RunStore::Archive { .. } => {
+            explanation.store(StoreKind::Constraints, "what the runs so far ask of those to come")
+        }
     }
     if let Some(durations) = durations {
         explanation.limit(Reason::Length, format!("a run has more than {}", counted(durations.length, "event")));

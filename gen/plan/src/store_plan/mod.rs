@@ -17,6 +17,6 @@ pub use properties::{Monitor, PropertyStores, RunsPlan, StorePlan, StreamPlan, T
 pub use queues::{DeclaredReads, QueuePlan, ages_asked};
 pub use recovery::{Recovery, Resumes};
 pub use runs::{
-    ArchivePlan, Conflict, EdgeNeeds, Level, PoolPlan, Redundancy, RunShape, RunStore, Search, Test, TreePlan,
-    TupleCheck, Wait,
+    ArchivePlan, Conflict, EdgeNeeds, Level, Moments, PoolPlan, Redundancy, RunShape, RunStore, Search, SuspectsPlan,
+    Test, TreePlan, TupleCheck, Wait,
 };

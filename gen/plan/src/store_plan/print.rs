@@ -51,7 +51,7 @@ fn write_store(f: &mut Formatter, spec: &Spec, store: &RunStore) -> Result {
             level.conflicts.iter().try_for_each(|conflict| write_conflict(f, spec, conflict))
         }),
         RunStore::Pool(pool) => writeln!(f, "    each event: ({})", list(spec, &pool.stored)),
-        RunStore::None | RunStore::Archive(_) => Ok(()),
+        RunStore::None | RunStore::Archive { .. } => Ok(()),
     }
 }
 

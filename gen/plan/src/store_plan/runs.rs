@@ -1,6 +1,7 @@
 //! The stores of a formula over runs. Each looks for one thing: a bad tuple.
 
 use twinwatch_lang::{Cut, Op, Runs, TermId, Terms};
+use twinwatch_sim::Patience;
 
 use crate::automaton::{Automaton, Network};
 use crate::explanation::Relation;
@@ -51,6 +52,8 @@ pub struct Search {
     pub relation: Option<Relation>,
     /// The automaton of a pair, for those who want to see it.
     pub pair: Option<Automaton<TermId>>,
+    /// For an archive: the automaton that goes bad where such a pair is cut short while it owes.
+    pub cut_short: Option<Automaton<TermId>>,
 }
 
 impl Search {
@@ -83,7 +86,11 @@ pub enum RunStore {
     /// Whole runs, which each event meets one by one.
     Pool(PoolPlan),
     /// On the host: whole runs, as one constraint on those to come.
-    Archive(ArchivePlan),
+    Archive {
+        bad: ArchivePlan,
+        /// A second one finds the pairs that are `uneven`, if there can be any.
+        cut_short: Option<ArchivePlan>,
+    },
 }
 
 impl RunStore {
@@ -95,7 +102,7 @@ impl RunStore {
                 first.filter(|part| conflicts.iter().all(|conflict| conflict.key.contains(part))).copied().collect()
             }
             RunStore::Tree(tree) => tree.levels[0].inputs.clone(),
-            RunStore::None | RunStore::Pool(_) | RunStore::Archive(_) => Vec::new(),
+            RunStore::None | RunStore::Pool(_) | RunStore::Archive { .. } => Vec::new(),
         }
     }
 }
@@ -192,8 +199,23 @@ pub struct ArchivePlan {
     pub stored: Vec<TermId>,
     /// One for each edge of `pair`.
     pub needs: Vec<EdgeNeeds>,
-    /// Up to this many runs, they are compared one by one.
-    pub patience: usize,
+    pub suspects: Option<SuspectsPlan>,
+    pub patience: Patience,
+}
+
+/// Where the stored runs are that can conflict with the open one at its first event, and at a later one.
+pub struct SuspectsPlan {
+    /// All that the sieves read, as it reads in the open run.
+    pub signals: Vec<Moments<TermId>>,
+    pub at_start: Sieve,
+    pub later: Sieve,
+}
+
+/// Something at three events of a run.
+pub struct Moments<T> {
+    pub now: T,
+    pub previous: T,
+    pub first: T,
 }
 
 /// What it takes for a pair of runs to follow an edge.

@@ -1,5 +1,5 @@
-//! An archive of runs. Those that the constraint has taken in cost nothing further; of the others, those that
-//! begin as the open run does are compared one by one.
+//! An archive of runs. At first, those that begin as the open run does are compared with it one by one. Once those are
+//! many, sieves find the few that matter; and if they do not, a constraint takes in the runs, which then cost nothing.
 
 use std::hash::BuildHasher;
 
@@ -10,8 +10,8 @@ use super::constraint::{Constraint, Stop};
 use super::model::{self, PairEdge};
 use super::positions::Positions;
 use super::prefixes::{Prefixes, ROOT};
-use crate::instruction::Instruction;
-use crate::program::Program;
+use super::pure::Pure;
+use super::suspects::{Run, Suspects};
 use crate::store::gauge::Gauge;
 
 /// What the stored runs say to one event.
@@ -20,32 +20,36 @@ pub struct Answer {
     pub unsure: bool,
 }
 
-enum Constraints {
+/// What stands in for the runs that are not compared one by one.
+enum Summary {
     NotYet,
-    Built(Box<Constraint>),
+    /// With the number of comparisons before it was made, unless a constraint has been tried.
+    Suspects(Box<Suspects>, Option<u64>),
+    Constraint(Box<Constraint>),
     GivenUp,
 }
 
 pub struct Archive {
     definition: model::Archive,
-    /// What evaluates the guards.
-    program: Program,
-    values: Vec<u64>,
+    guards: Pure,
     /// The number of words of an event.
     words: usize,
     runs: Vec<Vec<u64>>,
+    /// For each, what the sieves read of it, if all of that is known.
+    signals: Vec<Option<Vec<u64>>>,
     positions: Positions,
     /// The runs that are compared one by one.
     direct: Prefixes,
     /// The runs by their hash.
     hashes: FxHashMap<u64, usize>,
-    /// The runs that are part of the constraint.
+    /// The runs that are part of the summary.
     absorbed: Vec<usize>,
-    constraints: Constraints,
+    summary: Summary,
     distinct: u64,
     /// The runs that a pool may have needed: all but those that are known to be duplicates.
     pub gauge: Gauge,
     open: Vec<u64>,
+    open_signals: Option<Vec<u64>>,
     /// The open run has conflicted with another. If the monitor goes on, it is nothing to hold later runs to.
     has_conflicted: bool,
 
@@ -61,38 +65,27 @@ pub struct Archive {
     pub comparisons: u64,
 }
 
-fn evaluate(guards: &Program, values: &mut [u64]) {
-    for instruction in &guards.sections[0].evaluate {
-        match instruction {
-            Instruction::Narrow(operation) => _ = operation.run(values),
-            Instruction::Wide(wide) => wide.run(values),
-            Instruction::Other(_) => unreachable!("guards are pure"),
-        }
-    }
-}
-
 impl Archive {
     pub fn new(definition: &model::Archive) -> Archive {
-        let program = Program::compile(&definition.guards);
-        let values = program.initial.clone();
-        let words = program.inputs[0].words();
-        let (runs, direct, hashes, absorbed, open, followed) = Default::default();
+        let guards = Pure::new(&definition.guards);
+        let words = guards.words();
+        let (runs, signals, direct, hashes, absorbed, open, followed) = Default::default();
         let definition = definition.clone();
-        let constraints = Constraints::NotYet;
         Archive {
             positions: Positions::new(&definition, words),
             definition,
-            program,
-            values,
+            guards,
             words,
             runs,
+            signals,
             direct,
             hashes,
             absorbed,
-            constraints,
+            summary: Summary::NotYet,
             distinct: 0,
             gauge: Gauge::default(),
             open,
+            open_signals: None,
             has_conflicted: false,
             rest: None,
             followed,
@@ -109,7 +102,7 @@ impl Archive {
 
     /// How many runs are part of the constraint.
     pub fn absorbed(&self) -> usize {
-        self.absorbed.len()
+        if let Summary::Constraint(_) = self.summary { self.absorbed.len() } else { 0 }
     }
 
     pub fn commit(&mut self, event: u64, clears: bool) {
@@ -124,10 +117,10 @@ impl Archive {
         if !(self.runs.is_empty() && self.open.is_empty()) {
             (self.runs, self.direct, self.hashes, self.absorbed, self.open, self.followed, self.rest) =
                 Default::default();
-            (self.group, self.most_followed) = (None, 0);
-            match &mut self.constraints {
-                Constraints::Built(constraint) => constraint.clear(),
-                other => *other = Constraints::NotYet,
+            (self.signals, self.open_signals, self.group, self.most_followed) = Default::default();
+            match &mut self.summary {
+                Summary::Constraint(constraint) => constraint.clear(),
+                other => *other = Summary::NotYet,
             }
         }
     }
@@ -144,21 +137,46 @@ impl Archive {
             return;
         }
         self.distinct += 1;
-        if matches!(self.constraints, Constraints::NotYet) && self.most_followed >= self.definition.patience {
-            self.constraints = Constraints::Built(Box::default());
-            std::mem::take(&mut self.direct).all().into_iter().for_each(|earlier| _ = self.file(earlier));
+        if let Some(summary) = self.better_summary() {
+            self.summary = summary;
+            let mut earlier = [std::mem::take(&mut self.direct).all(), std::mem::take(&mut self.absorbed)].concat();
+            earlier.sort_unstable();
+            earlier.into_iter().for_each(|earlier| _ = self.file(earlier));
         }
         self.runs.push(run);
+        self.signals.push(self.open_signals.take());
         if self.file(number) {
             self.hashes.insert(hash, number);
         } else {
             self.runs.pop();
+            self.signals.pop();
         }
     }
 
-    /// Enters a stored run into the constraint, or else among the direct ones. Returns whether it is needed.
+    fn suspects(&self, since: Option<u64>) -> Option<Summary> {
+        Some(Summary::Suspects(Suspects::new(self.definition.sieves.as_ref()?, self.words).into(), since))
+    }
+
+    /// An empty summary to take the place of one that leaves too many comparisons.
+    fn better_summary(&self) -> Option<Summary> {
+        let constraint = |share: f64| Summary::Constraint(Constraint::new(share).into());
+        match self.summary {
+            Summary::NotYet if self.most_followed >= self.definition.patience.followed => {
+                Some(self.suspects(Some(self.comparisons)).unwrap_or_else(|| constraint(1.0)))
+            }
+            Summary::Suspects(ref suspects, Some(since)) => {
+                let for_each_event = (self.comparisons - since).checked_div(suspects.events)?;
+                // On average, an event has had half of the runs before it.
+                let share = 2.0 * for_each_event as f64 / self.absorbed.len() as f64;
+                (for_each_event > self.definition.patience.suspected).then(|| constraint(share.min(1.0)))
+            }
+            _ => None,
+        }
+    }
+
+    /// Enters a stored run into the summary, or else among the direct ones. Returns whether it is needed.
     fn file(&mut self, number: usize) -> bool {
-        while let Constraints::Built(constraint) = &mut self.constraints
+        while let Summary::Constraint(constraint) = &mut self.summary
             && Constraint::can_hold(&self.definition, &self.runs[number], self.words)
         {
             match constraint.absorb(&self.definition, &self.positions, &self.runs[number], self.words) {
@@ -169,18 +187,23 @@ impl Archive {
                 Err(stop) => self.refile(stop),
             }
         }
-        self.direct.insert(&self.positions, &self.runs, self.words, number);
+        if let (Summary::Suspects(suspects, _), Some(signals)) = (&mut self.summary, &self.signals[number]) {
+            suspects.insert(&self.positions, Run { events: &self.runs[number], signals }, number);
+            self.absorbed.push(number);
+        } else {
+            self.direct.insert(&self.positions, &self.runs, self.words, number);
+        }
         true
     }
 
-    /// Moves the runs of the constraint into a larger one, or else among the direct ones.
+    /// Moves the runs of the constraint into a larger one, or else back to where they were without one.
     fn refile(&mut self, stop: Stop) {
-        if let (Constraints::Built(full), Stop::Full) =
-            (std::mem::replace(&mut self.constraints, Constraints::GivenUp), stop)
-            && let Some(larger) = full.enlarged(self.absorbed.len())
-        {
-            self.constraints = Constraints::Built(Box::new(larger));
-        }
+        let larger = match (std::mem::replace(&mut self.summary, Summary::GivenUp), stop) {
+            (Summary::Constraint(full), Stop::Full) => full.enlarged(self.absorbed.len()),
+            _ => None,
+        };
+        let larger = larger.map(|larger| Summary::Constraint(larger.into()));
+        self.summary = larger.or_else(|| self.suspects(None)).unwrap_or(Summary::GivenUp);
         std::mem::take(&mut self.absorbed).into_iter().for_each(|run| _ = self.file(run));
     }
 
@@ -188,13 +211,13 @@ impl Archive {
     fn advance(&mut self, pairs: &mut Vec<(usize, usize)>, position: usize) -> Answer {
         let event = position * self.words..(position + 1) * self.words;
         let mut answer = Answer { culprit: None, unsure: false };
-        self.program.inputs[1].load(&mut self.values, &self.open[event.clone()]);
+        self.guards.load(1, &self.open[event.clone()]);
         self.comparisons += pairs.len() as u64;
         pairs.retain_mut(|(run, state)| {
             let Some(old) = self.runs[*run].get(event.clone()) else { return false };
-            self.program.inputs[0].load(&mut self.values, old);
-            evaluate(&self.program, &mut self.values);
-            let is_set = |node| self.values[self.program.place(node).at] != 0;
+            self.guards.load(0, old);
+            self.guards.evaluate();
+            let is_set = |node| self.guards.is_set(node);
             let mut edges = self.positions.at(position).edges.iter().filter(|edge| edge.from == *state);
             answer.unsure |= edges.clone().any(|edge| is_set(edge.unsure));
             match edges.find(|edge| is_set(edge.taken)) {
@@ -209,10 +232,10 @@ impl Archive {
 
     /// Whether the open run's event at a position may conflict with any.
     fn may_conflict(&mut self, position: usize, event: &[u64]) -> bool {
-        self.program.inputs[1].load(&mut self.values, event);
-        evaluate(&self.program, &mut self.values);
+        self.guards.load(1, event);
+        self.guards.evaluate();
         let mut bad = self.positions.at(position).edges.iter().filter(|edge| edge.to.is_none());
-        bad.any(|edge| self.values[self.program.place(edge.possible).at] != 0)
+        bad.any(|edge| self.guards.is_set(edge.possible))
     }
 
     /// Narrows the group by one event. Returns its runs once they must be followed.
@@ -229,29 +252,53 @@ impl Archive {
         self.direct.members(position + 1, subgroup).to_vec()
     }
 
-    /// Compares one event of the open run, or of a new one if `first` is set.
-    pub fn step(&mut self, first: bool, event: &[u64], is_known: bool) -> Answer {
+    /// Those runs of the summary that must be followed from the open run's latest event on.
+    fn absorbed_due(&mut self, position: usize, is_known: bool, signals: Option<&[u64]>) -> Vec<usize> {
+        let had_signals = self.open_signals.is_some();
+        self.open_signals = self.open_signals.take().zip(signals).map(|(mut so_far, signals)| {
+            so_far.extend(signals);
+            so_far
+        });
+        match (&mut self.summary, self.rest.take(), &self.open_signals) {
+            (Summary::Suspects(suspects, _), _, Some(signals)) => {
+                suspects.find(&self.positions, Run { events: &self.open, signals })
+            }
+            (Summary::Suspects(suspects, _), _, None) if had_signals => {
+                self.absorbed.iter().copied().filter(|&run| suspects.meets(run)).collect()
+            }
+            (Summary::Constraint(constraint), Some(rest), _) => {
+                let event = &self.open[position * self.words..];
+                match is_known.then(|| constraint.after(&self.definition, &rest, position, event)) {
+                    Some(Ok(rest)) => self.rest = Some(rest),
+                    Some(Err(false)) => {}
+                    // The constraint is broken, or cannot tell. Its runs know more.
+                    _ => return self.absorbed.clone(),
+                }
+                Vec::new()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Compares one event of the open run, or of a new one if `first` is set. `signals` is what the sieves read of it.
+    pub fn step(&mut self, first: bool, event: &[u64], is_known: bool, signals: Option<&[u64]>) -> Answer {
         if first {
             self.rest = None;
             self.close();
             self.followed = self.direct.strays.iter().map(|&run| (run, 0)).collect();
             self.group = Some(ROOT);
-            if let Constraints::Built(constraint) = &self.constraints {
-                self.rest = Some(constraint.whole());
+            self.open_signals = Some(Vec::new());
+            match &mut self.summary {
+                Summary::Suspects(suspects, _) => suspects.begin(),
+                Summary::Constraint(constraint) => self.rest = Some(constraint.whole()),
+                Summary::NotYet | Summary::GivenUp => {}
             }
         }
         let position = self.open.len() / self.words;
         let mut followed = std::mem::take(&mut self.followed);
         self.open.extend(event);
         let mut late = self.due_runs(position, event);
-        if let (Some(rest), Constraints::Built(constraint)) = (self.rest.take(), &self.constraints) {
-            match is_known.then(|| constraint.after(&self.definition, &rest, position, event)) {
-                Some(Ok(rest)) => self.rest = Some(rest),
-                Some(Err(false)) => {}
-                // The constraint is broken, or cannot tell. Its runs know more.
-                _ => late.extend(&self.absorbed),
-            }
-        }
+        late.extend(self.absorbed_due(position, is_known, signals));
         let mut late: Vec<(usize, usize)> = late.into_iter().map(|run| (run, 0)).collect();
         self.most_followed = self.most_followed.max(followed.len() + late.len());
         // None of these can have conflicted before, but one may have been lost to an unknown value.

@@ -42,6 +42,8 @@ pub struct Constraint {
     /// The runs that it holds, and how many more nodes it may make.
     runs: usize,
     credit: usize,
+    /// The share of its runs that an event would have to be compared with if it were not there.
+    share: f64,
     /// The number of nodes at which garbage is next collected.
     collect_at: usize,
     room: usize,
@@ -62,14 +64,12 @@ impl From<Full> for Stop {
     }
 }
 
-impl Default for Constraint {
-    fn default() -> Self {
-        Constraint::new(FIRST_ROOM)
-    }
-}
-
 impl Constraint {
-    fn new(room: usize) -> Constraint {
+    pub fn new(share: f64) -> Constraint {
+        Constraint::with_room(FIRST_ROOM, share)
+    }
+
+    fn with_room(room: usize, share: f64) -> Constraint {
         let space = Space::new(room);
         Constraint {
             conflicts: space.constant(false),
@@ -79,6 +79,7 @@ impl Constraint {
             tolerated: FIRST_TOLERATED,
             runs: 0,
             credit: FIRST_NODES,
+            share,
             collect_at: FIRST_NODES,
             room,
             space,
@@ -89,9 +90,9 @@ impl Constraint {
     pub fn enlarged(self, again: usize) -> Option<Constraint> {
         let room = self.room * GROWTH;
         let runs = self.runs - again;
-        let credit = self.credit;
+        let Constraint { credit, share, .. } = self;
         drop(self);
-        (room <= MAX_NODES).then(|| Constraint { runs, credit, ..Constraint::new(room) })
+        (room <= MAX_NODES).then(|| Constraint { runs, credit, ..Constraint::with_room(room, share) })
     }
 
     /// Whether a run is short enough, and has no unknown value.
@@ -162,7 +163,8 @@ impl Constraint {
         };
         let conflicts = self.conflicts.or(&own)?;
         let asks_more = std::mem::replace(&mut self.conflicts, conflicts) != self.conflicts;
-        let earned = run.len() / words * (NODES_PER_BIT * stride(archive) + self.runs / COMPARISONS_PER_NODE);
+        let saved = (self.runs as f64 * self.share) as usize;
+        let earned = run.len() / words * (NODES_PER_BIT * stride(archive) + saved / COMPARISONS_PER_NODE);
         self.credit = (self.credit + earned)
             .checked_sub(self.space.nodes().saturating_sub(nodes_before) + passed / 2)
             .ok_or(Stop::Costly)?;

@@ -8,6 +8,8 @@ pub mod listing;
 pub mod model;
 mod positions;
 mod prefixes;
+mod pure;
 pub mod queue;
 pub mod running;
+mod suspects;
 mod symbolic;

@@ -2,7 +2,7 @@
 
 use twinwatch_circuit::{Builder, Circuit, ExternId, Node, PoolId, State};
 
-use super::index::Index;
+use super::index::{Index, Selector};
 
 /// Whole runs, each of which is compared with the open one by a deterministic automaton.
 #[derive(Clone, Debug)]
@@ -13,8 +13,31 @@ pub struct Archive {
     pub edges: Vec<PairEdge>,
     /// The number of low bits of a word that are values. The bits above are clear unless one of those is unknown.
     pub value_bits: u32,
-    /// Once a run has to be compared with this many, they are turned into a constraint.
-    pub patience: usize,
+    /// A quicker way to the runs that matter, if there is one.
+    pub sieves: Option<Sieves>,
+    /// When to change the way.
+    pub patience: Patience,
+}
+
+/// A promise about an archive: of two runs whose signals are all known, the open one can only conflict at an event if a
+/// selector singles out the other's event at that position.
+#[derive(Clone, Debug)]
+pub struct Sieves {
+    /// Pure logic from the signals of one run at an event, at the one before and at the first, to its keys and bounds.
+    pub logic: Circuit,
+    /// The selectors for the first event.
+    pub at_start: Vec<Selector>,
+    /// Those for any other.
+    pub later: Vec<Selector>,
+}
+
+/// How many comparisons an archive bears.
+#[derive(Clone, Copy, Debug)]
+pub struct Patience {
+    /// Once a run has to be compared with this many, it takes the sieves, or else makes a constraint.
+    pub followed: usize,
+    /// It leaves the sieves for a constraint above this many for each event.
+    pub suspected: u64,
 }
 
 /// An edge of an archive's automaton.
@@ -44,6 +67,10 @@ pub struct ArchiveEvent {
     pub word: Node,
     /// One of those bits is set.
     pub has_unknown: Node,
+    /// What the sieves read.
+    pub signals: Node,
+    /// There are sieves, and all of that is known.
+    pub signals_are_known: Node,
     /// Every run is forgotten after it.
     pub clear: Node,
 }
@@ -139,7 +166,8 @@ impl HostBuilder for Builder {
     fn archive(&mut self, name: &str, archive: Archive, event: ArchiveEvent) -> ArchiveAnswer {
         let external = self.add_extern(name, archive, Vec::new());
         self.drive_extern(external, vec![event.clear]);
-        let results = self.call(external, &[event.step, event.first, event.word, event.has_unknown], &[1, 1, 32]);
+        let operands = [event.step, event.first, event.word, event.has_unknown, event.signals, event.signals_are_known];
+        let results = self.call(external, &operands, &[1, 1, 32]);
         ArchiveAnswer { conflicts: results[0], unsure: results[1], run: results[2] }
     }
 

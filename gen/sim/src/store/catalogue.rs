@@ -41,18 +41,11 @@ impl Catalogue {
         }
     }
 
-    /// Visits the slots within `wanted`, until `visit` returns true. A side whose low end is above its high one goes round
-    /// through 0.
+    /// Visits the slots within `wanted`, as [`PointTree::search_round`] does.
     pub fn search(&self, wanted: Bounds, visit: &mut impl FnMut(u64) -> bool) -> bool {
-        match (self, (1..3).find(|&axis| wanted.low[axis] > wanted.high[axis])) {
-            (Catalogue::Hashed(lists), _) => lists.holders(wanted.low[0]).any(visit),
-            (Catalogue::Ordered(tree, _), None) => tree.search(&wanted, visit),
-            (_, Some(axis)) => {
-                let [mut upper, mut lower] = [wanted; 2];
-                upper.high[axis] = u64::MAX;
-                lower.low[axis] = 0;
-                self.search(upper, visit) || self.search(lower, visit)
-            }
+        match self {
+            Catalogue::Hashed(lists) => lists.holders(wanted.low[0]).any(visit),
+            Catalogue::Ordered(tree, _) => tree.search_round(wanted, visit),
         }
     }
 

@@ -1,9 +1,11 @@
 //! Points in order, in a B-tree that knows the bounds of each subtree and so finds those within a box.
 //!
-//! A search takes logarithmic time for each point found if the box has one value of the first coordinate, and is open on
-//! one side of the third.
+//! A search takes logarithmic time for each point found if the box has one value of the first coordinate, is open on
+//! one side of the third, and leaves the fourth free. Else that depends on how alike the points next to each other are.
 
-pub type Point = [u64; 3];
+pub const AXES: usize = 4;
+
+pub type Point = [u64; AXES];
 
 /// A point, and the slot that is there.
 type Entry = (Point, u64);
@@ -18,7 +20,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    const EMPTY: Bounds = Bounds { low: [u64::MAX; 3], high: [0; 3] };
+    const EMPTY: Bounds = Bounds { low: [u64::MAX; AXES], high: [0; AXES] };
 
     fn of(point: Point) -> Bounds {
         Bounds { low: point, high: point }
@@ -32,7 +34,8 @@ impl Bounds {
     }
 
     fn meets(&self, other: &Bounds) -> bool {
-        (0..3).fold(true, |all, axis| all & (self.low[axis] <= other.high[axis]) & (other.low[axis] <= self.high[axis]))
+        (0..AXES)
+            .fold(true, |all, axis| all & (self.low[axis] <= other.high[axis]) & (other.low[axis] <= self.high[axis]))
     }
 }
 
@@ -52,6 +55,11 @@ impl Default for PointTree {
     fn default() -> Self {
         PointTree::of(Node::Leaf(Vec::new()))
     }
+}
+
+/// The first two coordinates, in the order of the points. They compare in two instructions.
+fn rank(point: &Point) -> u128 {
+    u128::from(point[0]) << u64::BITS | u128::from(point[1])
 }
 
 /// The subtree in which an entry belongs.
@@ -135,26 +143,37 @@ impl PointTree {
             }
         }
         let Bounds { low, high } = self.bounds;
-        if (0..3).any(|axis| low[axis] != high[axis] && [low[axis], high[axis]].contains(&entry.0[axis])) {
+        if (0..AXES).any(|axis| low[axis] != high[axis] && [low[axis], high[axis]].contains(&entry.0[axis])) {
             self.bounds = self.node.bounds();
         }
     }
 
-    /// Visits the slots within `wanted`, until `visit` returns true. Returns whether it did.
-    pub fn search(&self, wanted: &Bounds, visit: &mut impl FnMut(u64) -> bool) -> bool {
-        if !self.bounds.meets(wanted) {
-            return false;
-        }
-        let first = (wanted.low, 0);
+    /// Visits the slots within `wanted`, until `visit` returns true. Returns whether it did. A side whose low end is above
+    /// its high one goes round through 0.
+    pub fn search_round(&self, wanted: Bounds, visit: &mut impl FnMut(u64) -> bool) -> bool {
+        let Some(axis) = (1..AXES).find(|&axis| wanted.low[axis] > wanted.high[axis]) else {
+            return self.search(&wanted, visit);
+        };
+        let [mut upper, mut lower] = [wanted; 2];
+        upper.high[axis] = u64::MAX;
+        lower.low[axis] = 0;
+        self.search_round(upper, visit) || self.search_round(lower, visit)
+    }
+
+    fn search(&self, wanted: &Bounds, visit: &mut impl FnMut(u64) -> bool) -> bool {
+        let (first, last) = (rank(&wanted.low), rank(&wanted.high));
         match &self.node {
-            Node::Leaf(entries) => entries[entries.partition_point(|&entry| entry < first)..]
+            Node::Leaf(entries) => entries[entries.partition_point(|entry| rank(&entry.0) < first)..]
                 .iter()
-                .take_while(|entry| entry.0 <= wanted.high)
+                .take_while(|entry| rank(&entry.0) <= last)
                 .any(|&(point, slot)| Bounds::of(point).meets(wanted) && visit(slot)),
-            Node::Branch(subtrees) => subtrees[place(subtrees, first)..]
-                .iter()
-                .take_while(|subtree| subtree.least.0 <= wanted.high)
-                .any(|subtree| subtree.search(wanted, visit)),
+            Node::Branch(subtrees) => {
+                let earlier = subtrees.partition_point(|subtree| rank(&subtree.least.0) < first);
+                subtrees[earlier.saturating_sub(1)..]
+                    .iter()
+                    .take_while(|subtree| rank(&subtree.least.0) <= last)
+                    .any(|subtree| subtree.bounds.meets(wanted) && subtree.search(wanted, visit))
+            }
         }
     }
 }
@@ -170,7 +189,7 @@ mod tests {
         let mut entries: Vec<Entry> = Vec::new();
         let mut found_in_all = 0;
         for slot in 0..12_000 {
-            let mut point = || [random.u64(..3), random.u64(..300), random.u64(..300)];
+            let mut point = || [random.u64(..3), random.u64(..300), random.u64(..300), random.u64(..3)];
             let (new, wanted) = (point(), Bounds::of(point()).joined(Bounds::of(point())));
             if entries.is_empty() || random.u8(..10) < if slot < 5000 { 8 } else { 2 } {
                 tree.insert(new, slot);
@@ -187,7 +206,7 @@ mod tests {
                 });
                 found.sort_unstable();
                 let is_within =
-                    |point: &Point| (0..3).all(|at| (wanted.low[at]..=wanted.high[at]).contains(&point[at]));
+                    |point: &Point| (0..AXES).all(|at| (wanted.low[at]..=wanted.high[at]).contains(&point[at]));
                 assert!(entries.iter().filter(|entry| is_within(&entry.0)).map(|entry| &entry.1).eq(&found));
                 found_in_all += found.len();
             }

@@ -1,10 +1,13 @@
-//! On the host, an archive takes the place of a pool for two runs: it turns each run into a constraint on those to come.
+//! On the host, an archive takes the place of a pool for two runs. It finds its runs by their keys, or turns them into a
+//! constraint on those to come.
 
 use twinwatch_circuit::{Builder, Circuit, GROWING, Input, Node, excerpt};
 use twinwatch_lang::TermId;
-use twinwatch_sim::{Archive, ArchiveEvent, HostBuilder, PairEdge};
+use twinwatch_sim::{Archive, ArchiveAnswer, ArchiveEvent, HostBuilder, PairEdge};
 
+use super::cut::Cut;
 use super::job::{Found, Job};
+use super::suspects::sieves;
 use super::witness::logged_hit;
 use crate::build::lowering::Lowering;
 use crate::expression::{Value, Values};
@@ -12,7 +15,23 @@ use crate::readout::Reason;
 use crate::rewrite::{OPEN, Rewrite};
 use crate::store_plan::ArchivePlan;
 
-pub fn archive(lowering: &mut Lowering, job: &Job, plan: &ArchivePlan, found: &mut Found) {
+pub fn archives(
+    lowering: &mut Lowering,
+    job: &Job,
+    bad: &ArchivePlan,
+    cut_short: Option<&ArchivePlan>,
+    found: &mut Found,
+) {
+    let answer = archive(lowering, job.cut, bad);
+    found.gaps.push((Reason::UnknownValue, answer.unsure));
+    found.hits.push(logged_hit(lowering, job, answer.conflicts, answer.run, GROWING, job.cut.step));
+    if let Some(plan) = cut_short {
+        let answer = archive(lowering, job.cut, plan);
+        found.gaps.extend([(Reason::UnknownValue, answer.unsure), (Reason::Uneven, answer.conflicts)]);
+    }
+}
+
+fn archive(lowering: &mut Lowering, cut: Cut, plan: &ArchivePlan) -> ArchiveAnswer {
     // An event is one word: a bit for each value that says if it is unknown, above the values.
     let values: Vec<Value> = plan.stored.iter().map(|&term| lowering.current(term)).collect();
     let b = &mut lowering.b;
@@ -32,16 +51,22 @@ pub fn archive(lowering: &mut Lowering, job: &Job, plan: &ArchivePlan, found: &m
         let agreed = fields.flat_map(|(_, value, low, flag)| (low..low + b.width(value.bits)).chain([flag])).collect();
         edges.push(PairEdge { from, to: edge.to, taken: nodes[0], unsure: nodes[1], possible: nodes[2], agreed });
     }
-    let archive = Archive { guards, edges, value_bits, patience: plan.patience };
     let has_unknown = b.some(unknown);
-    let cut = job.cut;
-    let answer = b.archive(
+    let never = b.bit(false);
+    let mut signals = [never; 2];
+    let sieves = plan.suspects.as_ref().map(|plan| {
+        let values: Vec<Value> = plan.signals.iter().map(|signal| lowering.current(signal.now)).collect();
+        let b = &mut lowering.b;
+        signals = [b.concat(&Vec::from_iter(values.iter().map(|value| value.bits))), b.all_known(&values)];
+        sieves(lowering, plan, &values)
+    });
+    let [signals, signals_are_known] = signals;
+    let Cut { step, first, reset: clear, .. } = cut;
+    lowering.b.archive(
         "runs",
-        archive,
-        ArchiveEvent { step: cut.step, first: cut.first, word: event, has_unknown, clear: cut.reset },
-    );
-    found.gaps.push((Reason::UnknownValue, answer.unsure));
-    found.hits.push(logged_hit(lowering, job, answer.conflicts, answer.run, GROWING, cut.step));
+        Archive { guards, edges, value_bits, sieves, patience: plan.patience },
+        ArchiveEvent { step, first, word: event, has_unknown, signals, signals_are_known, clear },
+    )
 }
 
 /// Each stored term with its value, the lowest bit of that in an event's word, and the bit that says that it is unknown.

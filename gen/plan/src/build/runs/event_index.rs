@@ -8,6 +8,7 @@ use super::tuples::oldest_slot;
 use crate::build::index::sift;
 use crate::build::lowering::{Frame, Lowering};
 use crate::expression::{Value, Values};
+use crate::rewrite::Rewrite;
 use crate::store_plan::{PoolPlan, Redundancy};
 
 #[derive(Clone, Copy)]
@@ -40,7 +41,6 @@ impl Visits<'_> {
     pub fn index(&self, lowering: &mut Lowering, frame: &mut Frame, plan: &PoolPlan) {
         let all = Selector::new(self.cut.step, lowering.b.bit(true));
         let mut index = Index { everywhere: self.cut.reset, selectors: Vec::new() };
-        let key = plan.stored.iter().position(|&term| plan.shared_key == Some(term)).map(|key| self.fields[key]);
         let is_known = if let Some(sieve) = &plan.sieve {
             let is_known =
                 sift(lowering, frame, sieve, &Selector { suffices: Some(self.fails), ..all.clone() }, &mut index);
@@ -52,13 +52,14 @@ impl Visits<'_> {
                 index.selectors.push(Selector { when, equal, suffices: Some(covers), ..all.clone() });
             }
             is_known
-        } else if let Some(key) = key {
+        } else if let Some(key) = plan.shared_key {
+            let old = lowering.spec.terms.with_roles(key, &[1]);
+            let [old, new] = [old, key].map(|key| lowering.lower(frame, key));
             let b = &mut lowering.b;
-            let words = self.words(b, key);
-            let is_blind = b.and_not(self.cut.step, key.1.known);
+            let is_blind = b.and_not(self.cut.step, new.known);
             index.everywhere = b.or(index.everywhere, is_blind);
-            index.selectors.push(Selector { equal: vec![words], ..all.clone() });
-            b.unpacked(words[0], key.1).known
+            index.selectors.push(Selector { equal: vec![[old.bits, new.bits]], ..all.clone() });
+            old.known
         } else {
             return;
         };

@@ -14,6 +14,7 @@ mod run_index;
 mod run_pool;
 mod search;
 mod statistics;
+mod suspects;
 mod tree;
 mod tuples;
 mod wait;

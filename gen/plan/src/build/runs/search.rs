@@ -1,6 +1,6 @@
 //! Looking for a bad tuple: the open run with itself, and with what its store keeps.
 
-use super::archive::archive;
+use super::archive::archives;
 use super::event_pool::event_pool;
 use super::job::{Found, Hit, Job};
 use super::keyed::keyed;
@@ -30,7 +30,7 @@ pub fn search(lowering: &mut Lowering, job: &Job, explains: bool) -> (Found, Opt
         RunStore::Tree(plan) => tree(lowering, job, plan, &mut found),
         RunStore::Pool(pool) if job.search.shape.is_single_event() => event_pool(lowering, job, pool, &mut found),
         RunStore::Pool(pool) => run_pool(lowering, job, pool, &mut found),
-        RunStore::Archive(pair) => archive(lowering, job, pair, &mut found),
+        RunStore::Archive { bad, cut_short } => archives(lowering, job, bad, cut_short.as_ref(), &mut found),
     }
     (found, alone.debts)
 }
