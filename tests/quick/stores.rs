@@ -254,6 +254,56 @@ fn runs_become_a_constraint_unless_that_outgrows_its_budget() {
 }
 
 #[test]
+fn a_value_that_is_unknown_while_it_does_not_count_costs_no_visits() {
+    let spec = "input valid: bool; input k, v: u32; runs r = every 4;
+        property t: forall a, b in r: a.k <= b.k -> always (a.valid && b.valid -> a.v <= b.v);";
+    let plan = plan(spec, Target::Host);
+    let mut simulator = Simulator::new(&plan.circuit);
+    for number in 0..8000 {
+        let key = fastrand::Rng::with_seed(number / 4).u64(..1 << 32);
+        let valid = u64::from(number % 3 == 0);
+        let [k_is_known, v_is_known] = [u64::from(number % 4 == 0), valid];
+        let inputs = [valid, key, key / 2 * valid, 1, k_is_known, v_is_known];
+        inputs.into_iter().enumerate().for_each(|(input, value)| simulator.set_input(input, &[value]));
+        simulator.step();
+    }
+    assert_eq!(simulator.flags(), [0; 3]);
+    assert!(simulator.effort().visits < 16_000, "{:?}", simulator.effort());
+}
+
+/// Only with hundreds of runs does an archive change from its trie to sieves, on to a constraint, and back.
+#[test]
+fn an_archive_agrees_with_a_pool_while_it_changes_its_ways() {
+    let formulas = [
+        "a.k + 30_000 < b.k -> always a.v <= b.v + 150",
+        "(always abs(a.k - b.k) <= 3000) -> always abs(a.v - b.v) <= 150",
+        "always (a.k == b.k -> next abs(a.v - b.v) <= 150)",
+        "(eventually a.k * b.k % 64 == 3) -> always (a.v < 90 || a.v ^ b.v != 255)",
+        "(next a.k < b.k) -> eventually (a.v + 50 > b.v)",
+    ];
+    let mut late = 0;
+    for (formula, seed) in formulas.iter().flat_map(|formula| (0..3).map(move |seed| (formula, seed))) {
+        let spec = format!("input k, v: u16; runs r = every 3; property t: forall a, b in r: initially ({formula});");
+        let [by_archive, by_pool] = [Stores::Cheapest, Stores::Pools].map(|stores| {
+            let plan = plan(&spec, Options { target: Target::Host, stores });
+            let mut simulator = Simulator::new(&plan.circuit);
+            let mut random = fastrand::Rng::with_seed(seed);
+            (0..3000).position(|number| {
+                // With the first seed, each run starts and ends at rest. The values drift apart.
+                let key = if seed == 0 && number % 3 != 1 { 0 } else { random.u64(..1 << 13) << 3 };
+                let inputs = [key, random.u64(..30 + number / 12), 1, 1];
+                inputs.into_iter().enumerate().for_each(|(input, value)| simulator.set_input(input, &[value]));
+                simulator.step();
+                simulator.flags() != [0; 3]
+            })
+        });
+        assert_eq!(by_archive, by_pool, "{formula}, seed {seed}");
+        late += u32::from(by_pool > Some(300));
+    }
+    assert!(late >= 10, "{late}");
+}
+
+#[test]
 fn the_work_for_an_event_does_not_grow_with_what_is_kept() {
     for shape in &SHAPES {
         let [few, many] = [1200, 4800].map(|count| {

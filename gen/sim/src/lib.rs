@@ -23,7 +23,7 @@ pub use activity::{Activity, Effort};
 pub use host::index::{Index, Interval, MOST_INTERVALS, Selector};
 pub use host::listing::Row;
 pub use host::model::{
-    Archive, ArchiveAnswer, ArchiveEvent, HostBuilder, PairEdge, Patience, QueueEnds, QueueHead, Sieves,
+    Archive, ArchiveAnswer, ArchiveEvent, Bound, HostBuilder, Mesh, PairEdge, Patience, QueueEnds, QueueHead, Sieves,
 };
 pub use host::queue::QueuePeaks;
 pub use moment::Moments;

@@ -366,7 +366,7 @@ pub struct Keys {
 }
 
 impl Keys {
-    pub fn of(selector: &Selector) -> Keys {
+    fn of(selector: &Selector) -> Keys {
         Keys {
             among: selector.among,
             hashed: selector.equal.iter().map(|&[key, _]| key).collect(),

@@ -36,12 +36,7 @@ fn earlier_signal(spec: &mut Spec, leaf: TermId, name: &str) -> TermId {
 }
 
 /// A condition on both runs, with each signal exchanged for the one that `moment` picks.
-fn moved(
-    terms: &mut Terms,
-    guard: TermId,
-    signals: &[Moments<TermId>],
-    moment: fn(&Moments<TermId>) -> TermId,
-) -> TermId {
+fn moved(terms: &mut Terms, guard: TermId, signals: &[Moments], moment: fn(&Moments) -> TermId) -> TermId {
     let mut replaced = FxHashMap::default();
     for (signal, role) in signals.iter().flat_map(|signal| [(signal, OPEN), (signal, 1)]) {
         replaced.insert(terms.with_roles(signal.now, &[role]), terms.with_roles(moment(signal), &[role]));
@@ -59,12 +54,7 @@ fn reachable(pair: &Automaton<TermId>, start: usize) -> BTreeSet<usize> {
 }
 
 /// What a conflict after the first event asks of the three events. `bad` has the conflicts of each state.
-fn later_conflict(
-    terms: &mut Terms,
-    pair: &Automaton<TermId>,
-    bad: &[TermId],
-    signals: &[Moments<TermId>],
-) -> Option<TermId> {
+fn later_conflict(terms: &mut Terms, pair: &Automaton<TermId>, bad: &[TermId], signals: &[Moments]) -> Option<TermId> {
     let mut logic = Logic::default();
     pair.terms().for_each(|guard| logic.announce(terms, guard));
     let any_bad = terms.any(bad.iter().copied());
@@ -105,7 +95,7 @@ pub fn plan(spec: &mut Spec, pair: &Automaton<TermId>, needs_wide_key: bool) -> 
         let [previous, first] = ["previous", "first"].map(|name| earlier_signal(spec, now, name));
         Moments { now, previous, first }
     };
-    let signals: Vec<Moments<TermId>> = leaves.into_iter().map(moments).collect();
+    let signals: Vec<Moments> = leaves.into_iter().map(moments).collect();
     let terms = &mut spec.terms;
     let mut bad = Vec::new();
     for state in &pair.states {

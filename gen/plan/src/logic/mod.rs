@@ -22,5 +22,5 @@ pub use conditions::Logic;
 pub use dimension::Dimension;
 pub use fuel::Fuel;
 pub use linear::simplest_difference;
-pub use sieve::{Sieve, sieve};
+pub use sieve::{Mesh, Sieve, sieve};
 pub use variable::{Point, covering, generic, is_monotone, points};

@@ -206,16 +206,16 @@ pub struct ArchivePlan {
 /// Where the stored runs are that can conflict with the open one at its first event, and at a later one.
 pub struct SuspectsPlan {
     /// All that the sieves read, as it reads in the open run.
-    pub signals: Vec<Moments<TermId>>,
+    pub signals: Vec<Moments>,
     pub at_start: Sieve,
     pub later: Sieve,
 }
 
-/// Something at three events of a run.
-pub struct Moments<T> {
-    pub now: T,
-    pub previous: T,
-    pub first: T,
+/// A signal at three events of a run.
+pub struct Moments {
+    pub now: TermId,
+    pub previous: TermId,
+    pub first: TermId,
 }
 
 /// What it takes for a pair of runs to follow an edge.

@@ -35,8 +35,8 @@ pub struct Archive {
     /// The number of words of an event.
     words: usize,
     runs: Vec<Vec<u64>>,
-    /// For each, what the sieves read of it, if all of that is known.
-    signals: Vec<Option<Vec<u64>>>,
+    /// For each, what the sieves read of it.
+    signals: Vec<Vec<u64>>,
     positions: Positions,
     /// The runs that are compared one by one.
     direct: Prefixes,
@@ -49,7 +49,7 @@ pub struct Archive {
     /// The runs that a pool may have needed: all but those that are known to be duplicates.
     pub gauge: Gauge,
     open: Vec<u64>,
-    open_signals: Option<Vec<u64>>,
+    open_signals: Vec<u64>,
     /// The open run has conflicted with another. If the monitor goes on, it is nothing to hold later runs to.
     has_conflicted: bool,
 
@@ -85,7 +85,7 @@ impl Archive {
             distinct: 0,
             gauge: Gauge::default(),
             open,
-            open_signals: None,
+            open_signals: Vec::new(),
             has_conflicted: false,
             rest: None,
             followed,
@@ -144,7 +144,7 @@ impl Archive {
             earlier.into_iter().for_each(|earlier| _ = self.file(earlier));
         }
         self.runs.push(run);
-        self.signals.push(self.open_signals.take());
+        self.signals.push(std::mem::take(&mut self.open_signals));
         if self.file(number) {
             self.hashes.insert(hash, number);
         } else {
@@ -187,8 +187,10 @@ impl Archive {
                 Err(stop) => self.refile(stop),
             }
         }
-        if let (Summary::Suspects(suspects, _), Some(signals)) = (&mut self.summary, &self.signals[number]) {
-            suspects.insert(&self.positions, Run { events: &self.runs[number], signals }, number);
+        let run = Run { events: &self.runs[number], signals: &self.signals[number] };
+        if let Summary::Suspects(suspects, _) = &mut self.summary
+            && suspects.insert(&self.positions, run, number)
+        {
             self.absorbed.push(number);
         } else {
             self.direct.insert(&self.positions, &self.runs, self.words, number);
@@ -253,20 +255,12 @@ impl Archive {
     }
 
     /// Those runs of the summary that must be followed from the open run's latest event on.
-    fn absorbed_due(&mut self, position: usize, is_known: bool, signals: Option<&[u64]>) -> Vec<usize> {
-        let had_signals = self.open_signals.is_some();
-        self.open_signals = self.open_signals.take().zip(signals).map(|(mut so_far, signals)| {
-            so_far.extend(signals);
-            so_far
-        });
-        match (&mut self.summary, self.rest.take(), &self.open_signals) {
-            (Summary::Suspects(suspects, _), _, Some(signals)) => {
-                suspects.find(&self.positions, Run { events: &self.open, signals })
+    fn absorbed_due(&mut self, position: usize, is_known: bool) -> Vec<usize> {
+        match (&mut self.summary, self.rest.take()) {
+            (Summary::Suspects(suspects, _), _) => {
+                suspects.find(&self.positions, Run { events: &self.open, signals: &self.open_signals }, &self.absorbed)
             }
-            (Summary::Suspects(suspects, _), _, None) if had_signals => {
-                self.absorbed.iter().copied().filter(|&run| suspects.meets(run)).collect()
-            }
-            (Summary::Constraint(constraint), Some(rest), _) => {
+            (Summary::Constraint(constraint), Some(rest)) => {
                 let event = &self.open[position * self.words..];
                 match is_known.then(|| constraint.after(&self.definition, &rest, position, event)) {
                     Some(Ok(rest)) => self.rest = Some(rest),
@@ -281,13 +275,13 @@ impl Archive {
     }
 
     /// Compares one event of the open run, or of a new one if `first` is set. `signals` is what the sieves read of it.
-    pub fn step(&mut self, first: bool, event: &[u64], is_known: bool, signals: Option<&[u64]>) -> Answer {
+    pub fn step(&mut self, first: bool, event: &[u64], is_known: bool, signals: &[u64]) -> Answer {
         if first {
             self.rest = None;
             self.close();
             self.followed = self.direct.strays.iter().map(|&run| (run, 0)).collect();
             self.group = Some(ROOT);
-            self.open_signals = Some(Vec::new());
+            self.open_signals.clear();
             match &mut self.summary {
                 Summary::Suspects(suspects, _) => suspects.begin(),
                 Summary::Constraint(constraint) => self.rest = Some(constraint.whole()),
@@ -297,8 +291,11 @@ impl Archive {
         let position = self.open.len() / self.words;
         let mut followed = std::mem::take(&mut self.followed);
         self.open.extend(event);
+        if self.definition.sieves.is_some() {
+            self.open_signals.extend(signals);
+        }
         let mut late = self.due_runs(position, event);
-        late.extend(self.absorbed_due(position, is_known, signals));
+        late.extend(self.absorbed_due(position, is_known));
         let mut late: Vec<(usize, usize)> = late.into_iter().map(|run| (run, 0)).collect();
         self.most_followed = self.most_followed.max(followed.len() + late.len());
         // None of these can have conflicted before, but one may have been lost to an unknown value.

@@ -48,13 +48,6 @@ impl Selector {
     pub fn new(when: Node, among: Node) -> Selector {
         Selector { when, among, equal: Vec::new(), within: Vec::new(), suffices: None }
     }
-
-    /// All its nodes, for a circuit that numbers them anew.
-    pub fn nodes_mut(&mut self) -> impl Iterator<Item = &mut Node> {
-        let Selector { when, among, equal, within, suffices } = self;
-        let within = within.iter_mut().flat_map(|Interval { key, low, high }| [key, low, high]);
-        [when, among].into_iter().chain(equal.iter_mut().flatten()).chain(within).chain(suffices)
-    }
 }
 
 /// The model of an index. Its extern keeps the pool, and its drivers take the places of these nodes in turn, since a
@@ -63,7 +56,11 @@ pub struct Indexed(Index);
 
 impl Index {
     fn nodes_mut(&mut self) -> impl Iterator<Item = &mut Node> {
-        [&mut self.everywhere].into_iter().chain(self.selectors.iter_mut().flat_map(Selector::nodes_mut))
+        let selectors = self.selectors.iter_mut().flat_map(|Selector { when, among, equal, within, suffices }| {
+            let within = within.iter_mut().flat_map(|Interval { key, low, high }| [key, low, high]);
+            [when, among].into_iter().chain(equal.iter_mut().flatten()).chain(within).chain(suffices)
+        });
+        [&mut self.everywhere].into_iter().chain(selectors)
     }
 
     /// Its model and its drivers.

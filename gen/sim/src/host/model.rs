@@ -2,7 +2,7 @@
 
 use twinwatch_circuit::{Builder, Circuit, ExternId, Node, PoolId, State};
 
-use super::index::{Index, Selector};
+use super::index::{Index, Interval};
 
 /// Whole runs, each of which is compared with the open one by a deterministic automaton.
 #[derive(Clone, Debug)]
@@ -19,16 +19,38 @@ pub struct Archive {
     pub patience: Patience,
 }
 
-/// A promise about an archive: of two runs whose signals are all known, the open one can only conflict at an event if a
-/// selector singles out the other's event at that position.
+/// A promise about an archive: the open run can only conflict with another at an event if a mesh holds the other's event
+/// at that position, whatever the unknown values are.
 #[derive(Clone, Debug)]
 pub struct Sieves {
     /// Pure logic from the signals of one run at an event, at the one before and at the first, to its keys and bounds.
     pub logic: Circuit,
-    /// The selectors for the first event.
-    pub at_start: Vec<Selector>,
+    /// The meshes for the first event.
+    pub at_start: Vec<Mesh>,
     /// Those for any other.
-    pub later: Vec<Selector>,
+    pub later: Vec<Mesh>,
+}
+
+/// Bounds on the keys of a stored event.
+#[derive(Clone, Debug)]
+pub struct Mesh {
+    /// Whether it may hold anything.
+    pub when: Node,
+    /// Those whose ends are the same, and may be wide.
+    pub equal: Vec<Bound>,
+    /// The others.
+    pub within: Vec<Bound>,
+}
+
+/// An interval whose parts may be unknown.
+#[derive(Clone, Copy, Debug)]
+pub struct Bound {
+    /// The key, and its ends.
+    pub interval: Interval<Node>,
+    /// The key is known.
+    pub has_key: Node,
+    /// Both ends are.
+    pub has_ends: Node,
 }
 
 /// How many comparisons an archive bears.
@@ -69,8 +91,6 @@ pub struct ArchiveEvent {
     pub has_unknown: Node,
     /// What the sieves read.
     pub signals: Node,
-    /// There are sieves, and all of that is known.
-    pub signals_are_known: Node,
     /// Every run is forgotten after it.
     pub clear: Node,
 }
@@ -166,7 +186,7 @@ impl HostBuilder for Builder {
     fn archive(&mut self, name: &str, archive: Archive, event: ArchiveEvent) -> ArchiveAnswer {
         let external = self.add_extern(name, archive, Vec::new());
         self.drive_extern(external, vec![event.clear]);
-        let operands = [event.step, event.first, event.word, event.has_unknown, event.signals, event.signals_are_known];
+        let operands = [event.step, event.first, event.word, event.has_unknown, event.signals];
         let results = self.call(external, &operands, &[1, 1, 32]);
         ArchiveAnswer { conflicts: results[0], unsure: results[1], run: results[2] }
     }

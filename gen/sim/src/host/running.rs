@@ -29,10 +29,9 @@ impl Running {
     pub fn call(&mut self, Call { operands, results, .. }: &Call, values: &mut [u64], event: u64) {
         match self {
             Running::Archive(archive) => {
-                let [in_run, first, unknown, has_signals] =
-                    [0, 1, 3, 5].map(|operand| values[operands[operand].at] != 0);
-                let signals = has_signals.then(|| &values[operands[4].range()]);
-                let answer = in_run.then(|| archive.step(first, &values[operands[2].range()], !unknown, signals));
+                let [in_run, first, unknown] = [0, 1, 3].map(|operand| values[operands[operand].at] != 0);
+                let [event, signals] = [2, 4].map(|operand| &values[operands[operand].range()]);
+                let answer = in_run.then(|| archive.step(first, event, !unknown, signals));
                 let words = answer.map_or([0; 3], |answer| {
                     let run = answer.culprit.unwrap_or(archive.count());
                     [answer.culprit.is_some().into(), answer.unsure.into(), run as u64]

@@ -53,19 +53,13 @@ fn archive(lowering: &mut Lowering, cut: Cut, plan: &ArchivePlan) -> ArchiveAnsw
     }
     let has_unknown = b.some(unknown);
     let never = b.bit(false);
-    let mut signals = [never; 2];
-    let sieves = plan.suspects.as_ref().map(|plan| {
-        let values: Vec<Value> = plan.signals.iter().map(|signal| lowering.current(signal.now)).collect();
-        let b = &mut lowering.b;
-        signals = [b.concat(&Vec::from_iter(values.iter().map(|value| value.bits))), b.all_known(&values)];
-        sieves(lowering, plan, &values)
-    });
-    let [signals, signals_are_known] = signals;
+    let (sieves, signals) = plan.suspects.as_ref().map(|plan| sieves(lowering, plan)).unzip();
+    let signals = signals.unwrap_or(never);
     let Cut { step, first, reset: clear, .. } = cut;
     lowering.b.archive(
         "runs",
         Archive { guards, edges, value_bits, sieves, patience: plan.patience },
-        ArchiveEvent { step, first, word: event, has_unknown, signals, signals_are_known, clear },
+        ArchiveEvent { step, first, word: event, has_unknown, signals, clear },
     )
 }
 
