@@ -74,6 +74,7 @@ impl Feed {
             request: request.clone(),
             options: Options { wants_times: options.wants_times || is_live, wants_repeats: true, ..options.clone() },
             progress: Arc::default(),
+            is_live,
             workers,
             turn_length: (paths.len() / (16 * workers)).clamp(1, LONGEST_TURN),
         });

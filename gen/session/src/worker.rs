@@ -1,18 +1,21 @@
 //! A thread that reads some of a feed's captures, so that parsing and monitoring overlap.
 
 use std::cell::{Cell, RefCell};
+use std::iter::Flatten;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
-use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
+use std::sync::mpsc::{IntoIter, Receiver, Sender, SyncSender, channel, sync_channel};
 
 use twinwatch_lang::{Input, Source};
 use twinwatch_trace::{Batch, Loss, Options, Reader, Request, Sink};
 
 use crate::error::Error;
 
-/// How many batches of a lone worker may wait for the monitor.
+/// How many bundles of a lone worker may wait for the monitor.
 const SHORT_QUEUE: usize = 3;
+/// Waking the monitor takes as long as reading hundreds of rows, so batches are sent in bundles of about this size.
+const BUNDLE_BYTES: usize = 2 << 20;
 /// How far each of several workers may read ahead of its turn.
 const BYTES_AHEAD: usize = 32 << 20;
 
@@ -48,6 +51,8 @@ pub struct Job {
     pub request: Request,
     pub options: Options,
     pub progress: Arc<AtomicU64>,
+    /// Somebody waits for each event.
+    pub is_live: bool,
     pub workers: usize,
     /// How many captures a worker reads before the next has its turn.
     pub turn_length: usize,
@@ -55,7 +60,10 @@ pub struct Job {
 
 /// The thread's end of the channels.
 struct Post {
-    letters: SyncSender<Letter>,
+    bundles: SyncSender<Vec<Letter>>,
+    /// The letters that have not been sent yet, and how many make a bundle.
+    bundle: RefCell<Vec<Letter>>,
+    bundle_size: usize,
     spares: Receiver<Batch>,
     /// The first events of the captures that have begun since the last letter, and how many events have been sent.
     starts: RefCell<Vec<u64>>,
@@ -69,7 +77,14 @@ impl Post {
         if let Message::Events(batch) = &message {
             self.sent.set(self.sent.get() + batch.events());
         }
-        self.letters.send((starts, message)).is_ok()
+        self.post((starts, message))
+    }
+
+    fn post(&self, letter: Letter) -> bool {
+        let may_wait = matches!(letter.1, Message::Events(_));
+        let mut bundle = self.bundle.borrow_mut();
+        bundle.push(letter);
+        may_wait && bundle.len() < self.bundle_size || self.bundles.send(std::mem::take(&mut bundle)).is_ok()
     }
 }
 
@@ -107,7 +122,7 @@ impl Sink for Poster<'_> {
     }
 
     fn warn(&mut self, warning: String) {
-        _ = self.post.letters.send((Vec::new(), Message::Notice(Notice::Warning(warning))));
+        self.post.post((Vec::new(), Message::Notice(Notice::Warning(warning))));
     }
 }
 
@@ -132,28 +147,37 @@ fn read_turns(job: &Job, index: usize, post: &Post) -> Result<(), Error> {
 
 /// The feed's end of the channels.
 pub struct Worker {
-    letters: Receiver<Letter>,
+    letters: Flatten<IntoIter<Vec<Letter>>>,
     spares: Sender<Batch>,
     thread: Option<std::thread::JoinHandle<()>>,
 }
 
 impl Worker {
     pub fn start(job: Arc<Job>, index: usize) -> Worker {
-        let ahead = if job.workers > 1 { BYTES_AHEAD / Batch::bytes(&job.request) } else { 0 };
-        let (sender, letters) = sync_channel(ahead.max(SHORT_QUEUE));
+        let batch_bytes = Batch::bytes(&job.request);
+        let bundle_size = if job.is_live { 1 } else { (BUNDLE_BYTES / batch_bytes).max(1) };
+        let ahead = if job.workers > 1 { BYTES_AHEAD / (bundle_size * batch_bytes) } else { 0 };
+        let (bundles, arrived) = sync_channel(ahead.max(SHORT_QUEUE));
         let (spares, returned) = channel();
         let thread = std::thread::spawn(move || {
-            let post = Post { letters: sender, spares: returned, starts: RefCell::default(), sent: Cell::new(0) };
+            let post = Post {
+                bundles,
+                bundle: RefCell::default(),
+                bundle_size,
+                spares: returned,
+                starts: RefCell::default(),
+                sent: Cell::new(0),
+            };
             if let Err(error) = read_turns(&job, index, &post) {
                 post.send(Message::Failure(error));
             }
         });
-        Worker { letters, spares, thread: Some(thread) }
+        Worker { letters: arrived.into_iter().flatten(), spares, thread: Some(thread) }
     }
 
     /// The next letter, unless the worker has had all its turns. Only then is its thread joined: it may wait for a pipe.
     pub fn receive(&mut self) -> Option<Letter> {
-        let letter = self.letters.recv().ok();
+        let letter = self.letters.next();
         if let Some(Err(panic)) = self.thread.take_if(|_| letter.is_none()).map(|thread| thread.join()) {
             std::panic::resume_unwind(panic);
         }

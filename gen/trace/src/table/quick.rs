@@ -1,5 +1,7 @@
 //! Plain rows of decimal numbers, straight into columns. Any other row is left to the general reader.
 
+use wide::u8x16;
+
 use crate::batch::{Batch, ROWS};
 use crate::event::Event;
 
@@ -30,9 +32,8 @@ const LEAST: [u64; 9] = [u64::MAX, 0, 10, 100, 1000, 10_000, 100_000, 1_000_000,
 /// A bit for each byte that ends a cell.
 #[inline(always)]
 fn stops(block: &[u8; BLOCK], delimiter: u8) -> u64 {
-    let flags = block.map(|byte| u8::from((byte == delimiter) | (byte == b'\n')));
-    let packed = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rev().fold(0, |stops, flags| stops << 8 | packed(flags))
+    let ends = |bytes: u8x16| (bytes.simd_eq(delimiter) | bytes.simd_eq(b'\n')).to_bitmask();
+    block.as_chunks().0.iter().rev().fold(0, |stops, &bytes| stops << 16 | u64::from(ends(u8x16::from_array(bytes))))
 }
 
 /// The number that 1 to 8 digits spell. It takes no branch that depends on how many they are.
