@@ -17,6 +17,8 @@ pub struct Type {
 impl Type {
     /// `bool`.
     pub const BOOL: Type = Type::unsigned(1);
+    /// That of the number that stands for a text.
+    pub const TEXT: Type = Type::unsigned(32);
 
     /// `uN`.
     pub const fn unsigned(width: u32) -> Type {

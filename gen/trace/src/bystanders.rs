@@ -14,9 +14,6 @@ use crate::reader::Reader;
 use crate::request::Request;
 use crate::sink::Sink;
 
-/// The type of a text's number.
-const TEXT: Type = Type { signed: false, width: u32::BITS };
-
 /// An input that can read any of these signals, which are what `name` stands for in several captures.
 pub fn bystander(name: &str, signals: &[Signal]) -> Result<Input> {
     let range =
@@ -30,7 +27,7 @@ pub fn bystander(name: &str, signals: &[Signal]) -> Result<Input> {
     let ranges: Option<Vec<_>> = signals.iter().map(range).collect();
     Ok(match ranges.and_then(|ranges| ranges.into_iter().reduce(|all, next| all.union(&next))) {
         Some(range) => Input { source, ..Input::named(name, range.smallest_type()) },
-        None => Input { source, notation: Notation::Text, ..Input::named(name, TEXT) },
+        None => Input { source, notation: Notation::Text, ..Input::named(name, Type::TEXT) },
     })
 }
 

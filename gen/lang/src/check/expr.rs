@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::call::{self, Call};
 use super::context::{Checked, Context, Local, Place, bits_for};
-use super::value::{DeclaredType, Kind, LaneSignals, Operand, Subject, TEXT, Value};
+use super::value::{DeclaredType, Kind, LaneSignals, Operand, Subject, Value};
 use super::{compare, expect, matching, operator, path, temporal};
 use crate::ast::{
     Argument, Arm, Binary, Domain, Expr, ExprKind, Interval, Name, Prefix, Quantity, TypeExpr, TypeKind, TypedName,
@@ -118,7 +118,7 @@ fn operand_by_kind(cx: &mut Context, expr: &Expr) -> Checked<Operand> {
         ExprKind::Bool(holds) => truth(cx.spec.terms.int(*holds)),
         ExprKind::Text(text) => {
             let (number, _) = cx.texts.insert_full(text.clone());
-            Value { term: cx.spec.terms.int(number), ty: Some(TEXT), kind: Kind::Text, span }
+            Value { term: cx.spec.terms.int(number), ty: Some(Type::TEXT), kind: Kind::Text, span }
         }
         ExprKind::Call { owner, name, arguments } => call(cx, owner.as_ref(), name, arguments, span)?,
         ExprKind::Prev { count, value, when } => prev(cx, count.as_ref(), value, when, span)?,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use num_traits::ToPrimitive;
 
 use super::context::{Checked, Context, Fault, Local, Place};
-use super::value::{DeclaredType, EnumType, Kind, LaneSignals, Meaning, Operand, Subject, TEXT, Value};
+use super::value::{DeclaredType, EnumType, Kind, LaneSignals, Meaning, Operand, Subject, Value};
 use super::{expect, operator, store};
 use crate::ast::{ItemKind, Name};
 use crate::diagnostic::{Diagnostic, listed};
@@ -222,7 +222,7 @@ pub fn named_type(cx: &Context, name: &Name) -> Option<Checked<DeclaredType>> {
             _ => Err(Fault::Inherited),
         },
         (_, "bool") => Ok(DeclaredType::of_bits(Type::BOOL)),
-        (_, "text") => Ok(DeclaredType { kind: Kind::Text, ..DeclaredType::of_bits(TEXT) }),
+        (_, "text") => Ok(DeclaredType { kind: Kind::Text, ..DeclaredType::of_bits(Type::TEXT) }),
         (_, text) => {
             let width =
                 text.strip_prefix(['u', 'i']).filter(|width| width.starts_with(|c: char| c.is_ascii_digit()))?;

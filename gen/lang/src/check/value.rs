@@ -11,9 +11,6 @@ use crate::span::Span;
 use crate::spec::Sampling;
 use crate::term::TermId;
 
-/// The type of text on a device.
-pub const TEXT: Type = Type::unsigned(32);
-
 /// A checked expression, at one of its uses.
 #[derive(Clone, Copy)]
 pub struct Value {

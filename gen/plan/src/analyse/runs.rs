@@ -7,7 +7,7 @@ use super::relation::Triple;
 use super::uneven::can_end_unevenly;
 use super::{conflict, tree};
 use crate::automaton::{
-    Automaton, Compiler, Goal, Keeping, Network, Refusal, are_equivalent, compile_cut_short, compile_deterministic,
+    Automaton, Compiler, Goal, Keeping, Network, Refusal, are_equivalent, compile_deterministic,
     compile_deterministic_to_run, compile_network, compile_part,
 };
 use crate::explanation::Relation;
@@ -142,7 +142,7 @@ pub fn search(spec: &mut Spec, job: &Job, fuel: &Fuel) -> Planned<Search> {
             && job.shape.is_single_event()
             && matches!(job.options.stores, Stores::Cheapest | Stores::Pools);
         let sieve = search.pair.as_ref().filter(|_| can_be_sifted).map(|pair| {
-            let bad = terms.any(pair.states[0].edges.iter().filter(|edge| edge.to.is_none()).map(|edge| edge.guard));
+            let bad = pair.states[0].bad(terms);
             sieve(terms, bad)
         });
         let is_pool_wanted = job.options.stores == Stores::Pools;
@@ -204,8 +204,15 @@ fn choose_store(spec: &mut Spec, job: &Job, mut logic: Logic, fuel: &Fuel) -> Re
         checks.push(TupleCheck { network, all_end: job.all_end(terms, stored), end_unevenly });
     }
     let has_values = checks.iter().flat_map(|it| it.network.states()).any(|state| state.data().next().is_some());
-    if job.grows() && job.variables == 2 && pair.is_none() && !has_values {
-        (search.pair, search.cut_short) = pair_to_run(compiler, &orders, checks[0].end_unevenly).unwrap_or_default();
+    if job.grows()
+        && job.variables == 2
+        && pair.is_none()
+        && !has_values
+        && let Some((pair, cut_short)) = compile_deterministic_to_run(compiler, &orders, checks[0].end_unevenly)
+    {
+        let mut in_terms = |automaton: Automaton| automaton.in_terms(compiler.logic, &mut compiler.spec.terms);
+        search.pair = Some(in_terms(pair));
+        search.cut_short = cut_short.map(in_terms);
     }
     let terms = &mut spec.terms;
     let redundancy = match &pair {
@@ -225,19 +232,6 @@ fn choose_store(spec: &mut Spec, job: &Job, mut logic: Logic, fuel: &Fuel) -> Re
     };
     let pool = pool::plan(terms, relating, job.shape, job.sizes, checks, redundancy, useful);
     Ok(Search { store: RunStore::Pool(pool), ..search })
-}
-
-type ToRun = Option<Automaton<TermId>>;
-
-/// The `pair` and the `cut_short` of a search whose automata are too large to reason about, or that can end unevenly.
-fn pair_to_run(compiler: &mut Compiler, orders: &[Goal], end_unevenly: Option<TermId>) -> Option<(ToRun, ToRun)> {
-    let pair = compile_deterministic_to_run(compiler, orders)?;
-    let cut_short = match end_unevenly {
-        Some(cut) => Some(compile_cut_short(compiler, orders, cut)?).filter(Automaton::has_bad_edge),
-        None => None,
-    };
-    let mut in_terms = |automaton: Automaton| automaton.in_terms(compiler.logic, &mut compiler.spec.terms);
-    Some((Some(in_terms(pair)), cut_short.map(in_terms)))
 }
 
 /// What a formula over two runs is like as a relation. `orders` has it with the open run on either side.

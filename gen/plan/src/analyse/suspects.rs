@@ -7,20 +7,21 @@ use rustc_hash::FxHashMap;
 use twinwatch_lang::{Definition, Op, Signal, SignalId, Span, Spec, TermId, Terms};
 
 use crate::automaton::Automaton;
-use crate::logic::{Dimension, Logic, sieve};
+use crate::logic::{Dimension, Logic, bdd, sieve};
 use crate::rewrite::{OPEN, Rewrite};
 use crate::store_plan::{Moments, SuspectsPlan};
 
 /// A larger automaton would have too many meshes.
 const MOST_STATES: usize = 64;
 
-/// The signals that guards read, unless they read anything else.
-fn signals_read(terms: &Terms, guards: impl Iterator<Item = TermId>) -> Option<BTreeSet<TermId>> {
+/// The terms for the signals of runs that guards read, unless they read anything else.
+fn run_leaves(terms: &Terms, guards: impl Iterator<Item = TermId>) -> Option<BTreeSet<TermId>> {
     let mut leaves = BTreeSet::new();
     for term in terms.under_all(guards) {
         match terms[term].op {
             Op::Of(..) => _ = leaves.insert(term),
-            Op::Signal(_) | Op::Prev | Op::Once(_) | Op::Since => return None,
+            Op::Signal(_) => return None,
+            ref op if op.is_past() => return None,
             _ => {}
         }
     }
@@ -62,7 +63,7 @@ fn later_conflict(terms: &mut Terms, pair: &Automaton<TermId>, bad: &[TermId], s
     // That a check has held so far singles out no run, and would only take a place among the keys.
     let is_check = |dimension: &Dimension| {
         let ends = [0, dimension.regions() - 1];
-        dimension.runs.count_ones() > 1 && ends.iter().any(|&end| !any_bad.and(&dimension.within(end)).is_false())
+        dimension.runs.count_ones() > 1 && ends.iter().any(|&end| bdd::overlap(&any_bad, &dimension.within(end)))
     };
     let checks = logic.support(&any_bad).into_iter().map(|index| &logic.dimensions[index]).filter(|it| is_check(it));
     let checks: Vec<[TermId; 2]> = checks.map(|dimension| [dimension.left, dimension.right]).collect();
@@ -89,7 +90,7 @@ fn later_conflict(terms: &mut Terms, pair: &Automaton<TermId>, bad: &[TermId], s
 /// The sieves for the automaton of a pair. With `needs_wide_key` there are none if a constraint would do as well.
 pub fn plan(spec: &mut Spec, pair: &Automaton<TermId>, needs_wide_key: bool) -> Option<SuspectsPlan> {
     (pair.states.len() <= MOST_STATES).then_some(())?;
-    let leaves = signals_read(&spec.terms, pair.terms())?;
+    let leaves = run_leaves(&spec.terms, pair.terms())?;
     let leaves: BTreeSet<TermId> = leaves.into_iter().map(|leaf| spec.terms.local(leaf)).collect();
     let moments = |now: TermId| {
         let [previous, first] = ["previous", "first"].map(|name| earlier_signal(spec, now, name));
@@ -97,10 +98,7 @@ pub fn plan(spec: &mut Spec, pair: &Automaton<TermId>, needs_wide_key: bool) -> 
     };
     let signals: Vec<Moments> = leaves.into_iter().map(moments).collect();
     let terms = &mut spec.terms;
-    let mut bad = Vec::new();
-    for state in &pair.states {
-        bad.push(terms.any(state.edges.iter().filter(|edge| edge.to.is_none()).map(|edge| edge.guard)));
-    }
+    let bad: Vec<TermId> = pair.states.iter().map(|state| state.bad(terms)).collect();
     let later = later_conflict(terms, pair, &bad, &signals)?;
     let sieves = [bad[0], later].map(|condition| sieve(terms, condition));
     let is_of_use = !signals.is_empty() && (!needs_wide_key || sieves.iter().any(|it| it.has_wide_key(terms)));

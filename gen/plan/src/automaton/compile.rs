@@ -18,7 +18,7 @@ use super::progress::{Progress, has_few_values};
 use super::refusal::Refusal;
 use super::slice::slice_by_key;
 use crate::limits::{DEFAULT_OBLIGATIONS, MAX_DELAY, MAX_STATES};
-use crate::logic::bdd;
+use crate::logic::{Bdd, bdd};
 
 /// Both readings of a formula are tried with this many states before either is given the whole budget.
 const SMALL_BUDGET: usize = 64;
@@ -239,9 +239,18 @@ pub fn compile_deterministic(compiler: &mut Compiler, goals: &[Goal]) -> Option<
     without_debts(unrolled(compiler, goals, SMALL_BUDGET)?, FEW_STATES)
 }
 
-/// Likewise, for an automaton that is only run and never reasoned about, and so may be larger.
-pub fn compile_deterministic_to_run(compiler: &mut Compiler, goals: &[Goal]) -> Option<Automaton> {
-    without_debts(unrolled(compiler, goals, BUDGET_TO_RUN)?, BUDGET_TO_RUN)
+/// Likewise, for an automaton that is only run and never reasoned about, and so may be larger. With it comes one that
+/// goes bad where `cut` holds while `goals` owe anything, if that can happen.
+pub fn compile_deterministic_to_run(
+    compiler: &mut Compiler,
+    goals: &[Goal],
+    cut: Option<TermId>,
+) -> Option<(Automaton, Option<Automaton>)> {
+    let automaton = unrolled(compiler, goals, BUDGET_TO_RUN)?;
+    let bad = without_debts(automaton.clone(), BUDGET_TO_RUN)?;
+    let Some(cut) = cut else { return Some((bad, None)) };
+    let cut_short = cut_short(automaton, &compiler.bdd(cut).ok()?)?;
+    Some((bad, Some(cut_short).filter(Automaton::has_bad_edge)))
 }
 
 fn without_debts(mut automaton: Automaton, most_states: usize) -> Option<Automaton> {
@@ -254,16 +263,14 @@ pub fn compile_deterministic_with_debts(compiler: &mut Compiler, goals: &[Goal])
     determinised(&without_harmless_states(unrolled(compiler, goals, SMALL_BUDGET)?), FEW_STATES)
 }
 
-/// The automaton to run that goes bad where `cut` holds while `goals` owe anything, and nowhere else.
-pub fn compile_cut_short(compiler: &mut Compiler, goals: &[Goal], cut: TermId) -> Option<Automaton> {
-    let mut automaton =
-        determinised(&without_harmless_states(unrolled(compiler, goals, BUDGET_TO_RUN)?), BUDGET_TO_RUN)?;
-    let cut = compiler.bdd(cut).ok()?;
+/// The automaton to run that goes bad where `cut` holds while this one owes anything, and nowhere else.
+fn cut_short(automaton: Automaton, cut: &Bdd) -> Option<Automaton> {
+    let mut automaton = determinised(&without_harmless_states(automaton), BUDGET_TO_RUN)?;
     let owes: Vec<bool> = automaton.states.iter().map(|state| state.unmet).collect();
     for state in &mut automaton.states {
         state.edges.retain(|edge| edge.to.is_some());
         let owing = state.edges.iter().filter(|edge| edge.to.is_some_and(|to| owes[to]));
-        let is_cut_short = bdd::any(owing.map(|edge| &edge.guard)).ok()?.and(&cut);
+        let is_cut_short = bdd::any(owing.map(|edge| &edge.guard)).ok()?.and(cut);
         state.edges.push(Edge::new(is_cut_short, None, Vec::new()));
         state.edges.retain(|edge| !edge.guard.is_false());
     }

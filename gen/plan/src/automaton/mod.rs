@@ -25,8 +25,8 @@ mod slice;
 
 pub use block::{branching, compile_block};
 pub use compile::{
-    compile_cut_short, compile_deterministic, compile_deterministic_to_run, compile_deterministic_with_debts,
-    compile_network, compile_part,
+    compile_deterministic, compile_deterministic_to_run, compile_deterministic_with_debts, compile_network,
+    compile_part,
 };
 pub use compiler::Compiler;
 pub use deterministic::{are_equivalent, moves};

@@ -3,6 +3,7 @@
 use twinwatch_lang::{Op, TermId, Terms, VariableId};
 
 use crate::logic::{Bdd, Logic, bdd};
+use crate::rewrite::Rewrite;
 
 /// State 0 is the initial one. Guards are BDDs while the automaton is reasoned about, and terms afterwards.
 #[derive(Clone, PartialEq)]
@@ -241,6 +242,13 @@ impl<Guard> Automaton<Guard> {
 impl Automaton {
     pub fn in_terms(&self, logic: &mut Logic, terms: &mut Terms) -> Automaton<TermId> {
         self.map(|guard| logic.term(terms, guard))
+    }
+}
+
+impl State<TermId> {
+    /// When it goes bad.
+    pub fn bad(&self, terms: &mut Terms) -> TermId {
+        terms.any(self.edges.iter().filter(|edge| edge.to.is_none()).map(|edge| edge.guard))
     }
 }
 

@@ -36,15 +36,15 @@ pub fn sift(
 ) -> Node {
     let mut has_keys = Vec::new();
     for mesh in &sieve.meshes {
-        let Mesh { when, equal, within } = lowered_mesh(lowering, frame, mesh);
+        let mesh = lowered_mesh(lowering, frame, mesh);
         let b = &mut lowering.b;
-        let when = b.and(candidates.when, when);
-        has_keys.extend(equal.iter().chain(&within).map(|bound| bound.has_key));
-        let is_bounded = b.all(equal.iter().chain(&within).map(|bound| bound.has_ends));
+        let when = b.and(candidates.when, mesh.when);
+        has_keys.extend(mesh.bounds().map(|bound| bound.has_key));
+        let is_bounded = b.all(mesh.bounds().map(|bound| bound.has_ends));
         let is_blind = b.and_not(when, is_bounded);
         index.everywhere = b.or(index.everywhere, is_blind);
-        let equal = equal.iter().map(|bound| [bound.interval.key, bound.interval.low]).collect();
-        let within = within.iter().map(|bound| bound.interval).collect();
+        let equal = mesh.equal.iter().map(|bound| [bound.interval.key, bound.interval.low]).collect();
+        let within = mesh.within.iter().map(|bound| bound.interval).collect();
         let selector = Selector { when, equal, within, ..candidates.clone() };
         if !b.is_zero(when) && !index.selectors.contains(&selector) {
             index.selectors.push(selector);

@@ -85,7 +85,7 @@ pub enum RunStore {
     Tree(TreePlan),
     /// Whole runs, which each event meets one by one.
     Pool(PoolPlan),
-    /// On the host: whole runs, as one constraint on those to come.
+    /// On the host: whole runs, which are looked up, or made one constraint on those to come.
     Archive {
         bad: ArchivePlan,
         /// A second one finds the pairs that are `uneven`, if there can be any.

@@ -42,6 +42,13 @@ pub struct Mesh {
     pub within: Vec<Bound>,
 }
 
+impl Mesh {
+    /// All its bounds, the equal ones first.
+    pub fn bounds(&self) -> impl Iterator<Item = &Bound> {
+        self.equal.iter().chain(&self.within)
+    }
+}
+
 /// An interval whose parts may be unknown.
 #[derive(Clone, Copy, Debug)]
 pub struct Bound {

@@ -44,14 +44,10 @@ pub struct Suspects {
     pub events: u64,
 }
 
-fn bounds(mesh: &Mesh) -> impl Iterator<Item = &Bound> {
-    mesh.equal.iter().chain(&mesh.within)
-}
-
 fn trees(meshes: &[Mesh]) -> Vec<Tree> {
     let mut trees = IndexMap::<_, Tree>::new();
     for mesh in meshes {
-        let keys: Vec<[Node; 2]> = bounds(mesh).map(|bound| [bound.interval.key, bound.has_key]).collect();
+        let keys: Vec<[Node; 2]> = mesh.bounds().map(|bound| [bound.interval.key, bound.has_key]).collect();
         trees.entry((keys, mesh.equal.len())).or_default().meshes.push(mesh.clone());
     }
     trees.into_values().collect()
@@ -59,12 +55,12 @@ fn trees(meshes: &[Mesh]) -> Vec<Tree> {
 
 /// A bit for each bound of a mesh, from the node that `bit` picks.
 fn mask(logic: &Pure, mesh: &Mesh, bit: fn(&Bound) -> Node) -> u32 {
-    bounds(mesh).zip(0..).map(|(bound, index)| u32::from(logic.is_set(bit(bound))) << index).sum()
+    mesh.bounds().zip(0..).map(|(bound, index)| u32::from(logic.is_set(bit(bound))) << index).sum()
 }
 
 /// The point of the values that `part` picks of the bounds in `mask`. The other coordinates are `blank`.
 fn point(logic: &Pure, mesh: &Mesh, start: [u64; 2], mask: u32, part: fn(&Bound) -> Node, blank: u64) -> Point {
-    let mut values = bounds(mesh).zip(0..).map(|(it, index)| (mask >> index & 1 == 1).then(|| logic.value(part(it))));
+    let mut values = mesh.bounds().zip(0..).map(|(it, index)| (mask >> index & 1 == 1).then(|| logic.value(part(it))));
     let mut point = [blank; AXES];
     point[0] = digest(values.by_ref().take(mesh.equal.len()).flatten().flatten().chain(&start));
     point[1..].iter_mut().zip(values).for_each(|(coordinate, value)| *coordinate = value.map_or(blank, |it| it[0]));
