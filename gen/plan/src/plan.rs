@@ -4,11 +4,14 @@ use twinwatch_circuit::{Circuit, SectionId};
 use twinwatch_lang::Diagnostic;
 
 use crate::explanation::Explanation;
+use crate::options::Target;
 use crate::readout::Readout;
 
 /// A monitor, and what is needed to understand it.
 #[derive(Clone, Debug)]
 pub struct Plan {
+    /// Where it runs.
+    pub target: Target,
     /// The monitor.
     pub circuit: Circuit,
     /// Its properties, in the order of the flags.

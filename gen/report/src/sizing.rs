@@ -53,6 +53,11 @@ pub struct Peak {
 }
 
 impl Sizing {
+    /// Keeps only the peaks, of stores that did not get all that the capture had for them.
+    pub fn forget_needs(&mut self) {
+        *self = Sizing { stores: std::mem::take(&mut self.stores), until: self.until, ..Sizing::default() };
+    }
+
     /// Makes it enough for a later capture too.
     pub fn cover(&mut self, later: &Sizing) {
         for (own, other) in self.stores.iter_mut().zip(&later.stores) {

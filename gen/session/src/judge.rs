@@ -2,6 +2,7 @@
 
 use num_bigint::BigUint;
 use twinwatch_circuit::{Flag, OutputId, Role};
+use twinwatch_plan::Target;
 use twinwatch_report::{Finding, Incomplete, Monitor, Open, Outputs, Reason, Verdict, read_finding};
 use twinwatch_sim::{Simulator, Stimulus};
 
@@ -105,8 +106,17 @@ impl<'a> Judge<'a> {
     /// What is known of a property so far, but for what is open and the list of its violations.
     pub fn finding(&self, index: usize) -> Finding {
         let mut finding = self.latest(index);
-        let overflowed = finding.reason() == Some(Reason::Capacity);
-        finding.sizing = Some(sizing(&self.monitor.plan, index, &self.simulator, finding.event, overflowed));
+        let mut sizing = sizing(&self.monitor.plan, index, &self.simulator, finding.event);
+        let may_have_overflowed = match finding.reason() {
+            None | Some(Reason::Unexercised) => false,
+            Some(Reason::Capacity) => true,
+            // Only the first reason is kept, so it may hide that a fixed store was full later.
+            Some(_) => self.monitor.plan.target == Target::BoundedHost,
+        };
+        if may_have_overflowed {
+            sizing.forget_needs();
+        }
+        finding.sizing = Some(sizing);
         if let Some(first) = self.listing(index).and_then(|listing| listing.first.clone()) {
             finding.verdict = Verdict::Violated;
             finding.event = Some(first.event);

@@ -312,6 +312,9 @@ impl<'a> Session<'a> {
                 let at = Some(report.events);
                 finding.incomplete = Some(Incomplete { reason: Reason::Capacity, at, advice: advice.to_owned() });
             }
+            if let Some(sizing) = finding.sizing.as_mut().filter(|_| !is_final) {
+                sizing.forget_needs();
+            }
             if let Some(all) = &mut finding.all {
                 all.incomplete = all.incomplete.or(Some(Reason::Capacity));
             }

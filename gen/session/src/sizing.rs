@@ -5,9 +5,8 @@ use twinwatch_plan::{DeclaredStore, Plan, Reason, StoreKind};
 use twinwatch_report::{Declared, Peak, Sizing, Spread, Value, Values};
 use twinwatch_sim::Simulator;
 
-/// A property that has been `decided` needs nothing after that event. One whose store has `overflowed` needs more than
-/// it has shown.
-pub fn sizing(plan: &Plan, index: usize, simulator: &Simulator, decided: Option<u64>, overflowed: bool) -> Sizing {
+/// A property that has been `decided` needs nothing after that event.
+pub fn sizing(plan: &Plan, index: usize, simulator: &Simulator, decided: Option<u64>) -> Sizing {
     let property = &plan.properties[index];
     let explanation = &property.explanation;
     let has_store = |kind: StoreKind| explanation.stores.iter().any(|store| store.kind == kind);
@@ -28,7 +27,7 @@ pub fn sizing(plan: &Plan, index: usize, simulator: &Simulator, decided: Option<
         stores,
         until: decided,
         declared: property.readout.declared.iter().filter_map(|store| declared(store, simulator, decided)).collect(),
-        capacity: fullest.filter(|_| matters(Reason::Capacity) && !overflowed),
+        capacity: fullest.filter(|_| matters(Reason::Capacity)),
         length: longest.map(|output| simulator.output(output).iter_u64_digits().next().unwrap_or(1)),
     }
 }

@@ -41,6 +41,32 @@ fn the_sizes_that_are_reported_are_enough_and_no_more() {
     }
 }
 
+#[test]
+fn stores_that_may_have_missed_something_give_no_sizes() {
+    // The runs differ only in their second event.
+    let runs = table("s,d,v", 12, |event| if event % 2 == 0 { "1,0,0".to_owned() } else { format!("0,1,{event}") });
+    let overlapping = runs.replacen("1,0,0", "1,0,0\n1,0,0", 1);
+    let cases = [
+        ("capacity 2, length 4", &runs, "capacity"),
+        ("capacity 8, length 1", &runs, "length"),
+        ("capacity 2, length 4", &overlapping, "overlap"),
+    ];
+    for (sizes, table, reason) in cases {
+        let spec = format!(
+            "input s, d: bool; input v: u16; runs r = from s to d;
+             property t with {sizes}: forall a, b in r: always a.v * b.v != 9999;"
+        );
+        assert_eq!(findings(&spec, table, "")[0]["sizing"]["capacity"], 6, "{reason}");
+        let bounded = findings(&spec, table, "--bounded").remove(0);
+        assert_eq!(bounded["incomplete"], reason);
+        assert_eq!(
+            json!([bounded["sizing"]["capacity"], bounded["sizing"]["length"]]),
+            json!([null, null]),
+            "{reason}"
+        );
+    }
+}
+
 const UNIQUE: &str = "input v: u32; runs r = each; property t: forall a, b in r: a != b -> a.v != b.v;";
 
 #[test]
@@ -53,6 +79,8 @@ fn keys_after_the_verdict_do_not_count() {
 fn at_the_memory_limit_a_property_is_incomplete() {
     let scratch =
         Scratch::new().with("s.tw", UNIQUE).with("t.csv", table("v", 500_000, |event| (event % 499_999).to_string()));
-    scratch.run("run s.tw t.csv --memory-limit 4MiB").exits(3).says("incomplete (capacity)").says("--memory-limit");
+    let stopped = scratch.run("run s.tw t.csv --memory-limit 4MiB");
+    assert!(!stopped.stdout.contains("a fixed monitor needs"));
+    stopped.exits(3).says("incomplete (capacity)").says("--memory-limit");
     scratch.run("run s.tw t.csv --json").exits(1);
 }

@@ -74,7 +74,7 @@ pub fn build(plan: StorePlan, rearming: Rearming) -> Result<Plan, Vec<Diagnostic
     drive_doubts(&mut lowering);
     let mut circuit = lowering.finish()?;
     circuit.enumerations = enumerations(&circuit, &plan.spec, &properties);
-    Ok(Plan { circuit, properties, warnings: plan.spec.warnings })
+    Ok(Plan { target: plan.options.target, circuit, properties, warnings: plan.spec.warnings })
 }
 
 /// What firmware must know to re-arm a property over runs.
