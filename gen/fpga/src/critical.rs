@@ -34,6 +34,14 @@ struct Named<'a> {
     statement: &'a Statement,
 }
 
+/// A name without the generate loops that it stands in.
+fn without_loops(name: &str) -> &str {
+    match name.split_once("].") {
+        Some((_, inner)) if name.starts_with("g_slot") => without_loops(inner),
+        _ => name,
+    }
+}
+
 /// The statement with the longest name that a cell's name starts with, in the innermost generated module on its path.
 fn locate<'a>(monitor: &'a Verilog, cell: &str) -> Option<Named<'a>> {
     let mut netlist = &monitor.netlists[0];
@@ -45,8 +53,7 @@ fn locate<'a>(monitor: &'a Verilog, cell: &str) -> Option<Named<'a>> {
             let targets = statement.action.targets().into_iter().map(move |net| netlist.nets[net.0].name.as_str());
             targets.chain(own).map(move |name| Named { name, netlist, statement })
         };
-        let unlooped =
-            if rest.starts_with("g_slot") { rest.split_once("].").map_or(rest, |(_, inner)| inner) } else { rest };
+        let unlooped = without_loops(rest);
         let found = netlist
             .statements()
             .flat_map(names)

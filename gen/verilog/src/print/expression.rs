@@ -28,6 +28,8 @@ pub struct Printer<'a> {
     pub netlist: &'a Netlist,
     /// The name of the function for each table of constants.
     pub roms: &'a IndexMap<Arc<[u64]>, String>,
+    /// For each net, whether each slot has a wire of its own.
+    pub is_local: &'a [bool],
 }
 
 /// What stands between the operands of an operator.
@@ -68,14 +70,15 @@ impl Printer<'_> {
     pub fn bits(&self, &Bits { of, ref strides, low, width }: &Bits<NetId>) -> String {
         let net = &self.netlist.nets[of.0];
         let name = &net.name;
-        let is_whole = width == net.width * self.netlist.extent(&net.axes);
+        let (axes, strides): (&[_], &[_]) = if self.is_local[of.0] { (&[], &[]) } else { (&net.axes, strides) };
+        let is_whole = width == net.width * self.netlist.extent(axes);
         let term = |&(axis, stride): &(twinwatch_circuit::AxisId, u64)| {
             let genvar = &self.netlist.axes[axis.0].0;
             if stride == 1 { genvar.clone() } else { format!("{stride}*{genvar}") }
         };
         let start: Vec<String> = strides.iter().map(term).chain((low > 0).then(|| low.to_string())).collect();
         match width {
-            _ if is_whole && (net.axes.is_empty() || strides.is_empty()) => name.clone(),
+            _ if is_whole && (axes.is_empty() || strides.is_empty()) => name.clone(),
             1 if strides.is_empty() => format!("{name}[{low}]"),
             _ if strides.is_empty() => format!("{name}[{}:{low}]", low + width - 1),
             1 => format!("{name}[{}]", start.join(" + ")),

@@ -1,6 +1,7 @@
 //! A netlist as text.
 
 mod expression;
+mod local;
 mod module;
 mod unread;
 

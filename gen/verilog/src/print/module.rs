@@ -9,6 +9,7 @@ use twinwatch_circuit::AxisId;
 use twinwatch_emit::names::Names;
 
 use super::expression::{Printer, literal, range};
+use super::local::local_wires;
 use super::unread::unread;
 use crate::netlist::{Action, Expr, Instance, Loop, Net, NetId, NetKind, Netlist, Operator, Port, Section, Statement};
 
@@ -31,6 +32,8 @@ struct Layout<'a> {
     genvars: BTreeSet<AxisId>,
     /// The declarations that stand at the top of the present section, in groups.
     declarations: BTreeMap<Declared, Vec<String>>,
+    /// Those at the top of the present block.
+    local_declarations: Vec<String>,
 }
 
 fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
@@ -100,19 +103,23 @@ fn roms(netlist: &Netlist, names: &mut Names) -> IndexMap<Arc<[u64]>, String> {
 }
 
 impl Layout<'_> {
-    /// Declares a net at the top of the section, unless it is declared.
+    /// Declares a net at the top of its section or block, unless it is declared.
     fn declare(&mut self, id: NetId) {
         let Net { name, kind, width, axes } = &self.netlist.nets[id.0];
-        if !std::mem::replace(&mut self.is_declared[id.0], true) {
-            let (keyword, group) = match kind {
-                NetKind::State => ("reg", Declared::State),
-                NetKind::Register => ("reg", Declared::PipelineRegister),
-                _ => ("wire", Declared::Wire),
-            };
-            let bits =
-                if axes.is_empty() { range(*width) } else { format!("[{}:0] ", width * self.netlist.extent(axes) - 1) };
-            self.declarations.entry(group).or_default().push(format!("{keyword:4} {bits:8}{name};"));
+        if std::mem::replace(&mut self.is_declared[id.0], true) {
+            return;
         }
+        if self.printer.is_local[id.0] {
+            return self.local_declarations.push(format!("wire {}{name};", range(*width)));
+        }
+        let (keyword, group) = match kind {
+            NetKind::State => ("reg", Declared::State),
+            NetKind::Register => ("reg", Declared::PipelineRegister),
+            _ => ("wire", Declared::Wire),
+        };
+        let bits =
+            if axes.is_empty() { range(*width) } else { format!("[{}:0] ", width * self.netlist.extent(axes) - 1) };
+        self.declarations.entry(group).or_default().push(format!("{keyword:4} {bits:8}{name};"));
     }
 
     fn target(&mut self, id: NetId) -> String {
@@ -144,7 +151,8 @@ impl Layout<'_> {
             if let Action::Assign(id, value) = &statement.action {
                 let value = self.expr(value);
                 let Net { name, width, axes, .. } = &self.netlist.nets[id.0];
-                assignments.push(if axes.is_empty() && !std::mem::replace(&mut self.is_declared[id.0], true) {
+                let is_one_word = axes.is_empty() || self.printer.is_local[id.0];
+                assignments.push(if is_one_word && !std::mem::replace(&mut self.is_declared[id.0], true) {
                     format!("wire {}{name} = {value};", range(*width))
                 } else {
                     format!("assign {} = {value};", self.target(*id))
@@ -172,7 +180,7 @@ impl Layout<'_> {
         }
         groups
             .extend((!clocked.is_empty()).then(|| enclosed("always @(posedge clk) begin".to_owned(), clocked, "end")));
-        paragraphs(groups)
+        paragraphs([std::mem::take(&mut self.local_declarations)].into_iter().chain(groups))
     }
 
     fn in_loops(&mut self, loops: &[Loop], mut lines: Vec<String>) -> Vec<String> {
@@ -222,9 +230,11 @@ impl Display for Netlist {
         let mut names = Names::default();
         self.nets.iter().map(|net| &net.name).chain([&self.name]).for_each(|name| names.reserve(name));
         let roms = roms(self, &mut names);
+        let unread = unread(self);
+        let is_local = local_wires(self, &unread);
         let mut layout = Layout {
             netlist: self,
-            printer: Printer { netlist: self, roms: &roms },
+            printer: Printer { netlist: self, roms: &roms, is_local: &is_local },
             names,
             is_declared: self
                 .nets
@@ -233,10 +243,11 @@ impl Display for Netlist {
                 .collect(),
             genvars: BTreeSet::new(),
             declarations: BTreeMap::new(),
+            local_declarations: Vec::new(),
         };
         let mut body: Vec<Vec<String>> = roms.iter().map(|(table, name)| rom_function(name, table)).collect();
         body.extend(self.sections.iter().map(|section| layout.section(section)));
-        let unread: Vec<String> = unread(self).into_iter().map(|id| format!("    {},", self.nets[id.0].name)).collect();
+        let unread: Vec<String> = unread.into_iter().map(|id| format!("    {},", self.nets[id.0].name)).collect();
         if !unread.is_empty() {
             let head = ["// Nothing needs some bits of these.", "wire unused = &{"].map(str::to_owned);
             body.push(head.into_iter().chain(unread).chain(["    1'b0};".to_owned()]).collect());
