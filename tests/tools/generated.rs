@@ -50,7 +50,8 @@ fn random_data() {
 fn awkward_specs() {
     let degenerate = "input go: bool; input k, v: u8; runs calls = each when go;
         property ends: always (go -> 0 >= k || v >= 255 || (k & 2) == 1);
-        property valid with capacity 2: forall a, b in calls: a.k * b.v == b.v * a.k || a.go;";
+        property valid with capacity 2: forall a, b in calls: a.k * b.v == b.v * a.k || a.go;
+        property fails_alone with capacity 2: forall a, b in calls: (b.v != a.v <-> a < b) <-> a.k < b.k;";
     let long_and_wide = "input p, q: bool; input k: u140;
         property late: always (p -> next[300] q); property past: always (q -> once[280..=290] p);
         property forks with capacity 5: always (p -> freeze x = k: always (q -> freeze y = k: next always (k != x + y || !p)));";

@@ -3,9 +3,11 @@
 //! Only a few forms go over several lines: chains of one operator, `if`, and lists. Whoever builds the tree keeps all
 //! else short. A function with a line that still does not fit tells rustfmt to leave it alone.
 
+use std::collections::BTreeSet;
+
 use super::expression::{Expression, Local, Reference, comma_separated};
 use super::statement::{Caller, Function, Statement};
-use super::usage::Usage;
+use super::usage::{Mentions, Usage};
 
 /// The `max_width` of a generated crate.
 pub const MAX_WIDTH: usize = 120;
@@ -234,27 +236,38 @@ impl Printer {
     }
 }
 
-/// Whether a function declares anything that it does not use.
-fn has_unused(function: &Function, usage: &Usage) -> bool {
-    let is_unused = |local: &Local| !local.name.starts_with('_') && usage.mentions(local).all == 0;
+/// The lints that a function raises by declaring what it does not read.
+fn unused_lints(function: &Function, usage: &Usage) -> BTreeSet<&'static str> {
     let mut references = function.references.iter().filter(|(reference, _)| *reference != Reference::Own);
-    references.any(|(reference, _)| !usage.references.contains_key(reference))
-        || function.parameters.iter().chain(&usage.declared).any(is_unused)
+    let has_unused_reference = references.any(|(reference, _)| !usage.references.contains_key(reference));
+    let locals = function.parameters.iter().chain(&usage.declared).filter(|local| !local.name.starts_with('_'));
+    let unread: Vec<Mentions> = locals.map(|local| usage.mentions(local)).filter(|it| it.all == it.changes).collect();
+    let lints = [
+        (has_unused_reference || !unread.is_empty(), "unused_variables"),
+        (unread.iter().any(|it| it.changes > 0), "unused_assignments"),
+    ];
+    lints.into_iter().filter_map(|(is_raised, lint)| is_raised.then_some(lint)).collect()
 }
 
-fn attributes(function: &Function, usage: &Usage, is_irregular: bool) -> impl Iterator<Item = &'static str> {
-    let has_unused_always = has_unused(function, usage);
-    let only_witness_uses =
-        !has_unused_always && !function.only_with_witness && has_unused(function, &Usage::of_function(function, false));
+/// Allows those lints, and only where they are raised: always, or without the witness.
+fn allow_unused(function: &Function, usage: &Usage) -> Vec<String> {
+    let always = unused_lints(function, usage);
+    let mut attributes: Vec<String> = always.iter().map(|lint| format!("#[allow({lint})]")).collect();
+    if !function.only_with_witness {
+        let without_witness = unused_lints(function, &Usage::of_function(function, false));
+        let allow = |lint| format!("#[cfg_attr(not(feature = \"witness\"), allow({lint}))]");
+        attributes.extend(without_witness.difference(&always).map(allow));
+    }
+    attributes
+}
+
+fn attributes(function: &Function, usage: &Usage, is_irregular: bool) -> impl Iterator<Item = String> {
     let parameters = function.references.len() + function.parameters.len();
     let returns_last_binding = match (function.body.last(), function.results.as_slice()) {
         (Some(last), [(Expression::Local(result), _)]) => last.declared().contains(result),
         _ => false,
     };
     let wanted = [
-        (function.only_with_witness, WITH_WITNESS),
-        (has_unused_always, "#[allow(unused_variables)]"),
-        (only_witness_uses, "#[cfg_attr(not(feature = \"witness\"), allow(unused_variables))]"),
         (parameters > MOST_PARAMETERS, "#[allow(clippy::too_many_arguments)]"),
         (function.results.len() > MOST_RESULTS, "#[allow(clippy::type_complexity)]"),
         (returns_last_binding, "#[allow(clippy::let_and_return)]"),
@@ -264,7 +277,9 @@ fn attributes(function: &Function, usage: &Usage, is_irregular: bool) -> impl It
         (function.caller == Caller::Cold, "#[cold]"),
         (function.caller == Caller::Cold, "#[inline(never)]"),
     ];
-    wanted.into_iter().filter_map(|(is_wanted, attribute)| is_wanted.then_some(attribute))
+    let others = wanted.into_iter().filter(|&(is_wanted, _)| is_wanted).map(|(_, attribute)| attribute.to_owned());
+    let condition = function.only_with_witness.then(|| WITH_WITNESS.to_owned());
+    condition.into_iter().chain(allow_unused(function, usage)).chain(others)
 }
 
 /// A function, this many levels deep.
@@ -285,7 +300,7 @@ pub fn function(function: &Function, depth: usize) -> String {
     }
     let mut head = Printer { depth, ..Printer::default() };
     function.about.iter().for_each(|line| head.line(format!("/// {line}").trim_end()));
-    attributes(function, &printer.usage, printer.is_irregular).for_each(|attribute| head.line(attribute));
+    attributes(function, &printer.usage, printer.is_irregular).for_each(|attribute| head.line(&attribute));
     head.lines.extend(printer.lines);
     head.finish()
 }
