@@ -155,8 +155,14 @@ fn less(draft: &mut Draft, node: Node, a: Expr, b: Expr) -> Expr {
             Expr::concat([a, Expr::bit(false)]).binary(Operator::Less, Expr::concat([b, below]))
         }
     };
-    let pieces = pieces(draft, node, [a, b]);
-    pieces.into_iter().fold(None, |below, piece| Some(compare(below, piece, draft))).expect("a word has bits")
+    // Low pieces that cannot be less decide nothing, and linters refuse them.
+    let is_never_less = |piece: &[Expr; 2]| match piece {
+        [Expr::Const(a, width), _] => a.count_ones() == *width,
+        [_, Expr::Const(b, _)] => *b == BigUint::ZERO,
+        _ => false,
+    };
+    let pieces = pieces(draft, node, [a, b]).into_iter().skip_while(is_never_less);
+    pieces.fold(None, |below, piece| Some(compare(below, piece, draft))).unwrap_or(Expr::bit(false))
 }
 
 /// A sum or a difference. The carry enters each piece through one more bit below it, and leaves through one above.
