@@ -52,7 +52,11 @@ fn awkward_specs() {
         property ends: always (go -> 0 >= k || v >= 255 || (k & 2) == 1);
         property valid with capacity 2: forall a, b in calls: a.k * b.v == b.v * a.k || a.go;
         property fails_alone with capacity 2: forall a, b in calls: (b.v != a.v <-> a < b) <-> a.k < b.k;";
-    let long_and_wide = "input p, q: bool; input k: u140;
+    let forking_duplicates = "input p: bool; input k, v, s: u2;
+        property forks with capacity 6: always (p -> freeze x = k: max X(y: u2 = k):
+            x != 1 && (s != x -> next X((y + 1) as u2)) && (v != x -> next X(v)));";
+    let long_and_wide = "input p, q: bool; input k: u140; input s: i32;
+        property round_bounds: always (p -> s < 0 || k[31:0] > 0xffff);
         property late: always (p -> next[300] q); property past: always (q -> once[280..=290] p);
         property forks with capacity 5: always (p -> freeze x = k: always (q -> freeze y = k: next always (k != x + y || !p)));";
     let stores_and_losses = "use std::spi; input sck, cs_n, mosi, r: bool; input k: u14; input w: u96;
@@ -63,6 +67,7 @@ fn awkward_specs() {
     let subjects = [
         Subject::new("stores_and_losses", stores_and_losses).with_stimulus(3000),
         Subject::new("degenerate", degenerate).with_stimulus(200),
+        Subject::new("forking_duplicates", forking_duplicates).with_stimulus(3000),
         Subject::new("long_and_wide", long_and_wide).with_stimulus(3000),
     ];
     assert_agree(&subjects, &Target::ALL);

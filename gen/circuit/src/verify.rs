@@ -18,6 +18,8 @@ pub enum Rule {
     Width,
     /// A node varies over the axes of its operands, and a driver over no axis that its state lacks.
     Axes,
+    /// What a slot takes depends on no search of the other slots, since software changes them one by one.
+    Slots,
     /// An answer is one that its store gives. A table changes through its own lookups, and does not both replace and
     /// remove. A read that sees a write has that write port as its operands.
     Port,
@@ -159,6 +161,13 @@ fn uses_ports_rightly(circuit: &Circuit, node: Node) -> bool {
     }
 }
 
+/// Whether any of these depends on a fold whose result differs from slot to slot.
+fn searches_for_each_slot(circuit: &Circuit, values: &[Node]) -> bool {
+    let varies = |node: Node| !circuit[node].axes.is_empty();
+    let is_fold = |node: Node| matches!(circuit[node].op, Op::Any(_) | Op::First(_) | Op::Count(_));
+    values.iter().any(|&value| varies(value)) && circuit.cone(values, varies).into_iter().any(is_fold)
+}
+
 fn drivers(circuit: &Circuit, state: State) -> Checked {
     let name = circuit.label(state).0;
     let driver = |node: Node, width: u32, axes: &[AxisId]| {
@@ -170,11 +179,13 @@ fn drivers(circuit: &Circuit, state: State) -> Checked {
             let register = &circuit[id];
             require(register.start.bits() <= register.width.into(), Rule::Width, name)?;
             driver(register.enable, 1, &[])?;
-            let mut values = register.on_allocate.iter().chain([&register.next]);
-            values.try_for_each(|&value| driver(value, register.width, &register.axes))
+            let values = [&register.on_allocate[..], &[register.next]].concat();
+            require(!searches_for_each_slot(circuit, &values), Rule::Slots, name)?;
+            values.iter().try_for_each(|&value| driver(value, register.width, &register.axes))
         }
         State::Memory(id) => {
             let memory = &circuit[id];
+            require(!searches_for_each_slot(circuit, &[memory.write.enable]), Rule::Slots, name)?;
             driver(memory.write.enable, 1, memory.axis.as_slice())?;
             driver(memory.write.address, memory.address_width(), &[])?;
             driver(memory.write.value, memory.width, &[])
@@ -258,6 +269,24 @@ mod tests {
         b.on_loss(flag, always);
         b.output(flag, Role::Flag(Flag::Violated, 0));
         b.finish()
+    }
+
+    #[test]
+    fn a_slot_takes_nothing_from_a_search_of_the_others() {
+        let mut b = Builder::default();
+        let always = b.bit(true);
+        let (pool, axes) = b.pool("entries", 4, 2);
+        b.allocate(pool, always, &[always]);
+        let (field, own) = b.register("field", 1, 0u32, &axes[..1]);
+        let other = b.read_register(field, &axes[1..]);
+        let differs = b.xor(own, other);
+        let any_differs = b.any(axes[1], always, differs);
+        b.drive(field, always, any_differs);
+        let is_bad = b.any(axes[0], always, own);
+        let (flag, _) = b.register("violated", 1, 0u32, &[]);
+        b.drive(flag, always, is_bad);
+        b.output(flag, Role::Flag(Flag::Violated, 0));
+        assert_eq!(verify(&b.finish()).map_err(|breach| breach.rule), Err(Rule::Slots));
     }
 
     #[test]

@@ -63,15 +63,17 @@ impl ObligationPool {
         let duplicate = is_duplicate(stepper, &pool, words[0], &instances);
         let mut this = ObligationPool { pool, next: words, stays: stepper.lowering.b.bit(false), forks: Vec::new() };
         for (from, instance) in &instances {
-            this.leave_state(stepper, *from, instance, duplicate);
+            this.leave_state(stepper, *from, instance);
         }
         let b = &mut stepper.lowering.b;
+        // Being a duplicate decides only whether a slot forks, since what the child takes may read no other slot.
+        this.forks.iter_mut().for_each(|fork| fork.wanted = b.and_not(fork.wanted, duplicate));
         this.forks.retain(|fork| !b.is_zero(fork.wanted));
         this.stays = b.and_not(this.stays, duplicate);
         Some(this)
     }
 
-    fn leave_state(&mut self, stepper: &mut Stepper, from: usize, instance: &Instance, duplicate: Node) {
+    fn leave_state(&mut self, stepper: &mut Stepper, from: usize, instance: &Instance) {
         let automaton = stepper.automaton;
         let axis = self.pool.axes[0];
         let departures = leave(stepper, automaton, from, instance, None);
@@ -100,8 +102,7 @@ impl ObligationPool {
             let is_new = b.and_not(arrival.active, *is_made);
             *is_made = b.or(*is_made, arrival.active);
             if stepper.layout.forks.contains(&(from, position)) {
-                let wanted = [is_new, earlier, b.not(duplicate)];
-                let wanted = b.all(wanted);
+                let wanted = b.and(is_new, earlier);
                 // A slot is in one state, so the forks of different states can share a request.
                 match self.forks.get_mut(forks) {
                     Some(fork) => {
