@@ -116,7 +116,10 @@ impl Printer {
         }
         match value {
             Expression::Infix(operator, operands) => {
-                self.line(&format!("{head} {}", operands[0].as_operand(operator, 0)));
+                let first = format!("{head} {}", operands[0].as_operand(operator, 0));
+                // rustfmt keeps a column for the semicolon on this line too.
+                self.is_irregular |= !self.has_room(first.len() + ";".len());
+                self.line(&first);
                 for (index, operand) in operands.iter().enumerate().skip(1) {
                     let end = if index + 1 == operands.len() { ";" } else { "" };
                     let line = format!("{operator} {}{end}", operand.as_operand(operator, index));
