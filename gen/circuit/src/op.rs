@@ -96,6 +96,14 @@ pub enum Port {
 }
 
 impl Op {
+    /// The axis whose slots it sums up, if it is a fold.
+    pub fn folded_axis(&self) -> Option<AxisId> {
+        match *self {
+            Op::Any(axis) | Op::First(axis) | Op::Count(axis) => Some(axis),
+            _ => None,
+        }
+    }
+
     /// Whether the result is a function of the operands alone.
     pub fn is_pure(&self) -> bool {
         !matches!(

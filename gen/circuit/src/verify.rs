@@ -163,9 +163,8 @@ fn uses_ports_rightly(circuit: &Circuit, node: Node) -> bool {
 
 /// Whether any of these depends on a fold whose result differs from slot to slot.
 fn searches_for_each_slot(circuit: &Circuit, values: &[Node]) -> bool {
-    let varies = |node: Node| !circuit[node].axes.is_empty();
-    let is_fold = |node: Node| matches!(circuit[node].op, Op::Any(_) | Op::First(_) | Op::Count(_));
-    values.iter().any(|&value| varies(value)) && circuit.cone(values, varies).into_iter().any(is_fold)
+    let varying = circuit.cone(values, |node| !circuit[node].axes.is_empty());
+    varying.into_iter().any(|node| circuit[node].op.folded_axis().is_some())
 }
 
 fn drivers(circuit: &Circuit, state: State) -> Checked {

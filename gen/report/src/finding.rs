@@ -113,6 +113,11 @@ impl Finding {
         self.incomplete.as_ref().map(|incomplete| incomplete.reason)
     }
 
+    /// Why it may have missed a verdict. A property that is only unexercised has missed none.
+    pub fn gap(&self) -> Option<Reason> {
+        self.reason().filter(|&reason| reason != Reason::Unexercised)
+    }
+
     /// Makes its violation, if it has one, the whole list of them.
     pub fn list_as_only_violation(&mut self) {
         if let (Verdict::Violated, Some(event)) = (self.verdict, self.event) {

@@ -107,13 +107,9 @@ impl<'a> Judge<'a> {
     pub fn finding(&self, index: usize) -> Finding {
         let mut finding = self.latest(index);
         let mut sizing = sizing(&self.monitor.plan, index, &self.simulator, finding.event);
-        let may_have_overflowed = match finding.reason() {
-            None | Some(Reason::Unexercised) => false,
-            Some(Reason::Capacity) => true,
-            // Only the first reason is kept, so it may hide that a fixed store was full later.
-            Some(_) => self.monitor.plan.target == Target::BoundedHost,
-        };
-        if may_have_overflowed {
+        // Only the first reason is kept, so any may hide that a fixed store was full later.
+        let is_fixed = self.monitor.plan.target == Target::BoundedHost;
+        if finding.gap().is_some_and(|reason| is_fixed || reason == Reason::Capacity) {
             sizing.forget_needs();
         }
         finding.sizing = Some(sizing);
@@ -142,7 +138,7 @@ impl<'a> Judge<'a> {
     pub fn conclude(&mut self, index: usize) -> Finding {
         let mut finding =
             Finding { spreads: spreads(&self.monitor.plan, index, &self.simulator), ..self.finding(index) };
-        let incomplete = self.latest(index).reason().filter(|&reason| reason != Reason::Unexercised);
+        let incomplete = self.latest(index).gap();
         if let Some(listing) = self.listings.iter_mut().find(|listing| listing.property == index) {
             finding.all = listing.first.is_some().then(|| listing.take(incomplete));
         } else if self.lists_all {

@@ -2,7 +2,7 @@
 
 use twinwatch_lang::{Body, Cut, Queue};
 use twinwatch_plan::{DeclaredStore, Owed};
-use twinwatch_report::{Finding, Monitor, Open, Reason, Run, Value, Values, Verdict, witness_of_obligation};
+use twinwatch_report::{Finding, Monitor, Open, Run, Value, Values, Verdict, witness_of_obligation};
 use twinwatch_sim::{Row, Simulator};
 
 fn owed(Owed { obligation, opened, values }: Owed) -> Open {
@@ -59,7 +59,7 @@ pub fn open_items(monitor: &Monitor, simulator: &Simulator, index: usize) -> Vec
 
 /// The system has stopped after the event `last`, so a property that owes something in `open` is violated there.
 pub fn default_on(finding: &mut Finding, monitor: &Monitor, index: usize, open: &[Open], last: u64) {
-    let may_go_on = finding.reason().is_some_and(|reason| reason != Reason::Unexercised);
+    let may_go_on = finding.gap().is_some();
     if finding.verdict == Verdict::Pending
         && !may_go_on
         && let Some(debt) = open.iter().find(|open| open.owed)

@@ -257,8 +257,7 @@ fn without_listing(finding: &Finding) -> Finding {
 /// The finding of two captures: violated if one is, and satisfied if both are.
 fn merge(earlier: Option<Finding>, mut later: Finding) -> Finding {
     let Some(mut merged) = earlier else { return later };
-    let gap = |finding: &Finding| finding.reason().filter(|&reason| reason != Reason::Unexercised);
-    let first_gap = gap(&merged).or(gap(&later));
+    let first_gap = merged.gap().or(later.gap());
     if merged.verdict != Verdict::Violated {
         if later.verdict == Verdict::Violated || merged.verdict == Verdict::Satisfied {
             merged.verdict = later.verdict;
@@ -266,7 +265,7 @@ fn merge(earlier: Option<Finding>, mut later: Finding) -> Finding {
             merged.witness = later.witness;
             merged.incomplete.take_if(|incomplete| incomplete.reason == Reason::Unexercised);
         }
-        if gap(&merged).is_none() && later.incomplete.is_some() {
+        if merged.gap().is_none() && later.incomplete.is_some() {
             merged.incomplete = later.incomplete;
         }
     }

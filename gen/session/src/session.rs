@@ -307,7 +307,7 @@ impl<'a> Session<'a> {
                 Verdict::Violated => true,
                 Verdict::Satisfied => !self.timeline.spans_captures || !self.regression.is_on_stream(index),
             };
-            if !is_final && finding.reason().is_none_or(|reason| reason == Reason::Unexercised) {
+            if !is_final && finding.gap().is_none() {
                 let advice = "the stores have outgrown the memory limit, so no more was read; raise `--memory-limit`";
                 let at = Some(report.events);
                 finding.incomplete = Some(Incomplete { reason: Reason::Capacity, at, advice: advice.to_owned() });

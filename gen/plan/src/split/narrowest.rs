@@ -17,7 +17,8 @@ pub fn cut(circuit: &Circuit, wanted: &BTreeSet<Node>, is_own: impl Fn(Node) -> 
         let op = &circuit[node].op;
         !(circuit[node].args.is_empty()
             || circuit.state_of(node).is_some()
-            || matches!(op, Op::Port(..) | Op::Any(_) | Op::First(_) | Op::Count(_)))
+            || matches!(op, Op::Port(..))
+            || op.folded_axis().is_some())
     };
     let operands =
         |node: Node| circuit[node].args.iter().copied().filter(|&arg| is_own(arg)).filter(move |_| is_pure(node));

@@ -74,9 +74,12 @@ fn strongly_connected(circuit: &Circuit, owners: &[Option<SectionId>]) -> Vec<(V
     for node in circuit.all_nodes().filter(|node| owners[node.0].is_some()) {
         let Operation { op, args, axes, .. } = &circuit[node];
         reads.extend(read_by_node(circuit, node).map(|arg| (node.0, arg.0)));
-        let folded = if let Op::Any(axis) | Op::First(axis) | Op::Count(axis) = op { Some(axis) } else { None };
-        let partners =
-            circuit.state_of(node).map(|state| vertices[&state]).into_iter().chain(axes.iter().chain(folded).map(pool));
+        let folded = op.folded_axis();
+        let partners = circuit
+            .state_of(node)
+            .map(|state| vertices[&state])
+            .into_iter()
+            .chain(axes.iter().chain(&folded).map(pool));
         ties.extend(
             partners
                 .chain(matches!(op, Op::Port(..) | Op::Result(_)).then(|| args[0].0))
