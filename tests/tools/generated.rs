@@ -49,6 +49,7 @@ fn random_data() {
 #[test]
 fn awkward_specs() {
     let degenerate = "input go: bool; input k, v: u8; runs calls = each when go;
+        property all_ones: always (go -> v <= ((k | 240) | 15) && k != 7);
         property ends: always (go -> 0 >= k || v >= 255 || (k & 2) == 1);
         property valid with capacity 2: forall a, b in calls: a.k * b.v == b.v * a.k || a.go;
         property fails_alone with capacity 2: forall a, b in calls: (b.v != a.v <-> a < b) <-> a.k < b.k;";

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use askama::Template;
-use twinwatch_circuit::{Circuit, Flag, Input, Role};
+use twinwatch_circuit::{Circuit, Flag, Input, Op, Role};
 use twinwatch_emit::{File, property_names, signature};
 use twinwatch_hdl::Module;
 
@@ -121,8 +121,15 @@ pub fn assemble(whole: &Circuit, modules: Vec<Generated>, links: Option<Vec<Stri
     // One port of such a table may take its key from another's answer, which is a loop only for whole vectors.
     let has_plain_table =
         modules.iter().any(|it| it.stores.contains(&Module::PlainDirect) || it.stores.contains(&Module::PlainHashed));
-    let waived =
-        [(texts.len() > 1, "DECLFILENAME"), (has_open_port, "PINCONNECTEMPTY"), (has_plain_table, "UNOPTFLAT")];
+    // A comparison of the spec may be constant for reasons that only Verilator finds, and it would then refuse the file.
+    let compares = whole.nodes.iter().any(|node| node.op == Op::Less);
+    let waived = [
+        (texts.len() > 1, "DECLFILENAME"),
+        (has_open_port, "PINCONNECTEMPTY"),
+        (has_plain_table, "UNOPTFLAT"),
+        (compares, "CMPCONST"),
+        (compares, "UNSIGNED"),
+    ];
     let top = &modules[0];
     let name = top.netlist.name.clone();
     let text = Text {
