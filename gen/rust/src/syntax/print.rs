@@ -231,7 +231,12 @@ impl Printer {
         let open = format!("{}fn {}(", if function.caller.is_user() { "pub " } else { "" }, function.name);
         let close = if types.is_empty() { ") {".to_owned() } else { format!(") -> {} {{", tuple(&types)) };
         let whole = format!("{open}{}{close}", parameters.join(", "));
-        if self.fits(&whole) { self.line(&whole) } else { self.list(&open, &parameters, &close) }
+        if self.fits(&whole) {
+            return self.line(&whole);
+        }
+        // rustfmt counts the indentation of the last line twice.
+        self.is_irregular |= !self.has_room(INDENT * self.depth + close.len());
+        self.list(&open, &parameters, &close);
     }
 
     fn finish(self) -> String {
@@ -330,4 +335,37 @@ pub fn struct_expression(depth: usize, head: Option<&str>, ty: &str, fields: &[S
         printer.lines.insert(0, format!("{}#[rustfmt::skip]", " ".repeat(INDENT * depth)));
     }
     printer.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Caller, Expression, Function, Local, Statement, function};
+
+    fn local(name: &str, ty: &str) -> Local {
+        Local { id: name.len(), name: name.to_owned().into(), ty: ty.to_owned().into() }
+    }
+
+    fn is_skipped(method: &Function) -> bool {
+        function(method, 1).contains("#[rustfmt::skip]")
+    }
+
+    #[test]
+    fn rustfmt_is_kept_off_a_result_type_that_nearly_fills_its_line() {
+        let method = |columns: usize| Function {
+            parameters: vec![local("value", "u8")],
+            results: vec![(Expression::Local(local("value", "u8")), "T".repeat(columns - "    ) ->  {".len()))],
+            ..Function::new("find", Caller::Seldom, Vec::new())
+        };
+        assert_eq!([116, 117].map(|columns| is_skipped(&method(columns))), [false, true]);
+    }
+
+    #[test]
+    fn rustfmt_is_kept_off_a_chain_whose_first_line_is_full() {
+        let method = |columns: usize| {
+            let operands = ["a".repeat(columns - "        let x = ".len()), "b".repeat(40)];
+            let chain = Expression::Infix("&&", operands.map(|name| Expression::Local(local(&name, "bool"))).into());
+            Function::new("find", Caller::Seldom, vec![Statement::bind(&local("x", "bool"), chain)])
+        };
+        assert_eq!([119, 120].map(|columns| is_skipped(&method(columns))), [false, true]);
+    }
 }
