@@ -121,7 +121,7 @@ fn what_passes_a_limit_is_refused_with_its_cost() {
         ("input a: u8; property p: always (a << 99999999999) == 0;".to_owned(), "1024"),
         ("lanes l[100000] { a: bool } property p: always forall x in l: x.a;".to_owned(), "256"),
         ("input k: u16; property p with capacity 999: always freeze x = k: always freeze y = k: next always x + y != k;".to_owned(), "998001 pairs"),
-        ("input q, r: bool; input z: u14; property p with capacity 1: eventually (q && forall x in u14: next ((r -> z != x) weak_until (eventually[0..=7] (if r then z != x else true))));".to_owned(), "operators to step"),
+        ("input q, r: bool; input z: u14; property p with capacity 1: eventually (q && forall x in u14: next ((r -> z != x) weak_until (eventually[0..=7] (if r then z != x else true))));".to_owned(), "states times its transitions"),
     ];
     for (spec, phrase) in cases {
         Scratch::new().with("absurd.tw", spec).run("check absurd.tw").exits(2).says(phrase);

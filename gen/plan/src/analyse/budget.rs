@@ -5,11 +5,11 @@ use twinwatch_lang::{Diagnostic, Property, Terms};
 use crate::automaton::{Network, Part};
 use crate::limits::{DEFAULT_OBLIGATIONS, MAX_TUPLES, Planned};
 
-/// The most operators that step one slot of each pool of a property.
-const MAX_SLOT_OPERATORS: usize = 1 << 19;
+/// The most states times transitions in the pools of a property.
+const MAX_POOLED_SIZE: usize = 1 << 19;
 
-/// About how many operators step a slot. It has a bit for each state, and each transition chooses them all.
-fn slot_operators(Part { automaton, .. }: &Part) -> usize {
+/// A slot has a bit for each state, and each transition may ask for a new slot, which sets them all.
+fn pooled_size(Part { automaton, .. }: &Part) -> usize {
     let is_pooled = |state: usize| automaton.states[state].is_pooled();
     let transitions = automaton.edges().filter(|(from, edge)| is_pooled(*from) || edge.to.is_some_and(is_pooled));
     transitions.count() * (0..automaton.states.len()).filter(|&state| is_pooled(state)).count()
@@ -26,11 +26,11 @@ pub fn check_pools(property: &Property, network: &Network, terms: &Terms) -> Pla
             "lower `capacity`; obligations that change their values must be checked for duplicates",
         );
     }
-    let operators: usize = network.parts().into_iter().map(slot_operators).sum();
-    if operators > MAX_SLOT_OPERATORS {
+    let size: usize = network.parts().into_iter().map(pooled_size).sum();
+    if size > MAX_POOLED_SIZE {
         return refuse(
-            format!("each obligation would take {operators} operators to step, and the limit is {MAX_SLOT_OPERATORS}"),
-            "that is its states times its transitions; split the property, shorten nested bounds, or quantify over fewer values",
+            format!("an obligation's states times its transitions would be {size}, and the limit is {MAX_POOLED_SIZE}"),
+            "split the property, shorten nested bounds, or quantify over fewer values",
         );
     }
     Ok(())

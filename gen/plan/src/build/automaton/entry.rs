@@ -1,6 +1,6 @@
 //! The words of an entry in a store of instances.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use twinwatch_circuit::{Builder, ExternId, Node};
 use twinwatch_lang::VariableId;
 
@@ -24,6 +24,25 @@ pub enum Word {
 pub struct Shape {
     pub states: Vec<usize>,
     pub words: IndexSet<Word>,
+}
+
+/// What an entry holds if `when` is set: one instance, and the word that belongs to no state.
+pub struct Choice {
+    pub when: Node,
+    pub state: usize,
+    pub instance: Instance,
+    pub first: Node,
+}
+
+/// The value that has a set condition, of which there is at most one. The commonest value needs no test.
+fn selected(b: &mut Builder, mut conditions: IndexMap<Node, Vec<Node>>) -> Option<Node> {
+    conditions.sort_by_key(|_, conditions| std::cmp::Reverse(conditions.len()));
+    let mut values = conditions.into_iter();
+    let (commonest, _) = values.next()?;
+    Some(values.fold(commonest, |otherwise, (value, conditions)| {
+        let when = b.some(conditions);
+        b.mux(when, value, otherwise)
+    }))
 }
 
 fn owner(stepper: &Stepper, state: usize) -> Option<usize> {
@@ -83,20 +102,51 @@ impl Shape {
         self.states.iter().map(|&state| (state, self.instance(stepper, state, words))).collect()
     }
 
+    /// The values and stamps of an instance, each with the position of its word.
+    fn contents(&self, stepper: &Stepper, state: usize, instance: &Instance) -> Vec<(usize, Node)> {
+        let owner = owner(stepper, state);
+        let registers = stepper.automaton.states[state].registers.iter().zip(&instance.values);
+        let values = registers.map(|(&register, value)| (Word::Register(owner, register), value.bits));
+        let stamps = instance.stamps.iter().enumerate().map(|(stamp, &event)| (Word::Stamp(owner, stamp), event));
+        values.chain(stamps).map(|(word, value)| (self.position(word), value)).collect()
+    }
+
+    fn zeros(&self, stepper: &mut Stepper) -> Vec<Node> {
+        let widths: Vec<u32> = self.words.iter().map(|word| word.width(stepper)).collect();
+        widths.into_iter().map(|width| stepper.lowering.b.word(width, 0u32)).collect()
+    }
+
     /// The words for some instances, with `first` as the word that belongs to none of them, and zeros for the rest.
     pub fn encoded(&self, stepper: &mut Stepper, instances: &[(usize, Instance)], first: Node) -> Vec<Node> {
-        let widths: Vec<u32> = self.words.iter().map(|word| word.width(stepper)).collect();
-        let mut words: Vec<Node> = widths.into_iter().map(|width| stepper.lowering.b.word(width, 0u32)).collect();
+        let mut words = self.zeros(stepper);
         words[0] = first;
         for (state, instance) in instances {
-            let owner = owner(stepper, *state);
             words[self.position(Word::Active(*state))] = instance.active;
-            for (&register, value) in stepper.automaton.states[*state].registers.iter().zip(&instance.values) {
-                words[self.position(Word::Register(owner, register))] = value.bits;
+            for (position, value) in self.contents(stepper, *state, instance) {
+                words[position] = value;
             }
-            for (stamp, &event) in instance.stamps.iter().enumerate() {
-                words[self.position(Word::Stamp(owner, stamp))] = event;
+        }
+        words
+    }
+
+    /// The words of the choice that is made, of which there is at most one. A word that it does not use may be anything,
+    /// so the logic grows with the choices and not with their product with the words.
+    pub fn one_of(&self, stepper: &mut Stepper, choices: &[Choice]) -> Vec<Node> {
+        let mut conditions: Vec<IndexMap<Node, Vec<Node>>> = vec![IndexMap::new(); self.words.len()];
+        let mut entering: IndexMap<usize, Vec<Node>> = IndexMap::new();
+        for Choice { when, state, instance, first } in choices {
+            entering.entry(*state).or_default().push(*when);
+            for (position, value) in self.contents(stepper, *state, instance).into_iter().chain([(0, *first)]) {
+                conditions[position].entry(value).or_default().push(*when);
             }
+        }
+        let zeros = self.zeros(stepper);
+        let b = &mut stepper.lowering.b;
+        let word = |(conditions, zero)| selected(b, conditions).unwrap_or(zero);
+        let mut words: Vec<Node> = conditions.into_iter().zip(zeros).map(word).collect();
+        let has_one_state = entering.len() == 1;
+        for (state, conditions) in entering {
+            words[self.position(Word::Active(state))] = if has_one_state { b.bit(true) } else { b.some(conditions) };
         }
         words
     }

@@ -8,8 +8,8 @@ use twinwatch_circuit::Node;
 use twinwatch_sim::Index;
 
 use super::edges::{arrived, leave, send};
-use super::entry::{Shape, Word};
-use super::instance::{Instance, Instances, chosen, covers};
+use super::entry::{Choice, Shape, Word};
+use super::instance::{Instance, Instances, covers};
 use super::pool::{Pool, Request};
 use super::stepper::Stepper;
 use crate::automaton::Order;
@@ -50,32 +50,21 @@ fn is_duplicate(stepper: &mut Stepper, pool: &Pool, has_changed: Node, instances
     b.name(is_duplicate, &format!("{}is_duplicate", stepper.scope.name))
 }
 
-impl ObligationPool {
-    /// Takes the edges of the pooled instances, if the automaton has any.
-    pub fn leave(stepper: &mut Stepper) -> Option<ObligationPool> {
-        let automaton = stepper.automaton;
-        let states: Vec<usize> = (0..automaton.states.len()).filter(|&it| automaton.states[it].is_pooled()).collect();
-        states.first()?;
-        let shape = Shape::new(stepper, states, Word::Changed);
-        let axes = 1 + usize::from(automaton.moves_in_pool(&stepper.lowering.spec.terms));
-        let pool = Pool::new(stepper, "obligations", shape, axes);
-        let (words, instances) = pool.entry(stepper, pool.axes[0]);
-        let duplicate = is_duplicate(stepper, &pool, words[0], &instances);
-        let mut this = ObligationPool { pool, next: words, stays: stepper.lowering.b.bit(false), forks: Vec::new() };
-        for (from, instance) in &instances {
-            this.leave_state(stepper, *from, instance);
-        }
-        let b = &mut stepper.lowering.b;
-        // Being a duplicate decides only whether a slot forks, since what the child takes may read no other slot.
-        this.forks.iter_mut().for_each(|fork| fork.wanted = b.and_not(fork.wanted, duplicate));
-        this.forks.retain(|fork| !b.is_zero(fork.wanted));
-        this.stays = b.and_not(this.stays, duplicate);
-        Some(this)
-    }
+/// What can become of a slot. It is in one state, so at most one choice of each list is made.
+#[derive(Default)]
+struct Moves {
+    in_place: Vec<Choice>,
+    /// For each request, one fork of each state.
+    forks: Vec<Vec<Choice>>,
+    /// For each state, whether the slot is in it and takes an edge within the pool.
+    stays: Vec<Node>,
+}
 
-    fn leave_state(&mut self, stepper: &mut Stepper, from: usize, instance: &Instance) {
+impl Moves {
+    /// Adds the edges of one state that stay in the pool, and sends on what takes the others.
+    fn add(&mut self, stepper: &mut Stepper, pool: &Pool, from: usize, instance: &Instance) {
         let automaton = stepper.automaton;
-        let axis = self.pool.axes[0];
+        let axis = pool.axes[0];
         let departures = leave(stepper, automaton, from, instance, None);
         let inner = automaton.pooled_edges(from, &stepper.lowering.spec.terms);
         stepper.doubt(Some(axis), departures.doubt);
@@ -87,35 +76,64 @@ impl ObligationPool {
         let mut effects = FxHashMap::default();
         for position in inner {
             let edge = &automaton.states[from].edges[position];
+            let state = edge.to.expect("an edge within the pool leads to a state");
             let arrival = &departures.arrivals[position];
             let stays = automaton.stays(from, edge, &stepper.lowering.spec.terms);
-            let changes = !(stays || self.pool.only_counts(stepper, from, position));
-            let changes = stepper.lowering.b.bit(changes);
-            let placed = Instance { active: stepper.lowering.b.bit(true), ..arrival.clone() };
-            let words = self.pool.shape.encoded(stepper, edge.to.map(|to| (to, placed)).as_slice(), changes);
-
+            let changes = !(stays || pool.only_counts(stepper, from, position));
             let b = &mut stepper.lowering.b;
-            let in_place = b.and_not(arrival.active, earlier);
-            self.next = if b.is_zero(self.stays) { words.clone() } else { chosen(b, in_place, &words, &self.next) };
+            let first = b.bit(changes);
+            let choice = |when: Node| Choice { when, state, instance: arrival.clone(), first };
+
+            let can_fork = stepper.layout.forks.contains(&(from, position));
+            self.in_place.push(choice(if can_fork { b.and_not(arrival.active, earlier) } else { arrival.active }));
             // Guards that are too large to join leave several edges with one effect, and a copy would fork again.
-            let is_made = effects.entry((edge.to, &edge.values)).or_insert(b.bit(false));
+            let is_made = effects.entry((state, &edge.values)).or_insert(b.bit(false));
             let is_new = b.and_not(arrival.active, *is_made);
             *is_made = b.or(*is_made, arrival.active);
-            if stepper.layout.forks.contains(&(from, position)) {
-                let wanted = b.and(is_new, earlier);
-                // A slot is in one state, so the forks of different states can share a request.
-                match self.forks.get_mut(forks) {
-                    Some(fork) => {
-                        *fork =
-                            Request { words: chosen(b, wanted, &words, &fork.words), wanted: b.or(wanted, fork.wanted) }
-                    }
-                    None => self.forks.push(Request { wanted, words }),
+            if can_fork {
+                if forks == self.forks.len() {
+                    self.forks.push(Vec::new());
                 }
+                self.forks[forks].push(choice(b.and(is_new, earlier)));
                 forks += 1;
             }
             earlier = b.or(earlier, arrival.active);
-            self.stays = b.or(self.stays, arrival.active);
         }
+        self.stays.push(earlier);
+    }
+}
+
+/// A request for the entry of whichever choice is made, if any is.
+fn request(stepper: &mut Stepper, pool: &Pool, mut choices: Vec<Choice>) -> Request {
+    let b = &mut stepper.lowering.b;
+    choices.retain(|choice| !b.is_zero(choice.when));
+    let wanted = b.some(choices.iter().map(|choice| choice.when));
+    Request { wanted, words: pool.shape.one_of(stepper, &choices) }
+}
+
+impl ObligationPool {
+    /// Takes the edges of the pooled instances, if the automaton has any.
+    pub fn leave(stepper: &mut Stepper) -> Option<ObligationPool> {
+        let automaton = stepper.automaton;
+        let states: Vec<usize> = (0..automaton.states.len()).filter(|&it| automaton.states[it].is_pooled()).collect();
+        states.first()?;
+        let shape = Shape::new(stepper, states, Word::Changed);
+        let axes = 1 + usize::from(automaton.moves_in_pool(&stepper.lowering.spec.terms));
+        let pool = Pool::new(stepper, "obligations", shape, axes);
+        let (words, instances) = pool.entry(stepper, pool.axes[0]);
+        let duplicate = is_duplicate(stepper, &pool, words[0], &instances);
+        let mut moves = Moves::default();
+        for (from, instance) in &instances {
+            moves.add(stepper, &pool, *from, instance);
+        }
+        let next = request(stepper, &pool, moves.in_place).words;
+        let mut forks: Vec<Request> = moves.forks.into_iter().map(|fork| request(stepper, &pool, fork)).collect();
+        let b = &mut stepper.lowering.b;
+        // Being a duplicate decides only whether a slot forks, since what the child takes may read no other slot.
+        forks.iter_mut().for_each(|fork| fork.wanted = b.and_not(fork.wanted, duplicate));
+        forks.retain(|fork| !b.is_zero(fork.wanted));
+        let stays = b.some(moves.stays);
+        Some(ObligationPool { stays: b.and_not(stays, duplicate), pool, next, forks })
     }
 
     /// What arrives from outside the pool and is not covered yet. Adds to `index` the visits that tell that.
@@ -157,12 +175,10 @@ impl ObligationPool {
         let beaten = b.and_not(beaten, forking);
         let keep = b.and_not(self.stays, beaten);
 
-        let request = |(state, instance): (usize, Instance)| {
-            let wanted = instance.active;
-            let placed = Instance { active: stepper.lowering.b.bit(true), ..instance };
-            Request { wanted, words: self.pool.shape.encoded(stepper, &[(state, placed)], never) }
+        let entering = |(state, instance): (usize, Instance)| {
+            request(stepper, &self.pool, vec![Choice { when: instance.active, state, instance, first: never }])
         };
-        let requests: Vec<Request> = newcomers.into_iter().map(request).chain(self.forks).collect();
+        let requests: Vec<Request> = newcomers.into_iter().map(entering).chain(self.forks).collect();
         let alive = self.pool.renew(stepper, &self.next, keep, &requests, index).alive;
         self.pool.shape.states.iter().for_each(|&state| stepper.step.active[state] = alive);
     }
