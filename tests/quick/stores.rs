@@ -330,12 +330,12 @@ fn the_work_for_an_event_does_not_grow_with_what_is_kept() {
 fn the_logic_of_a_pool_grows_with_its_transitions() {
     let nodes_for_each_state = |states: usize| {
         let step =
-            |own: usize| format!("state s{own} {{ on k == x goto s{} {{ x = v; }} on p goto s{own}; }}", own + 1);
+            |own: usize| format!("state s{own} {{ on k == x goto s{} {{ x = x ^ v; }} on p goto s{own}; }}", own + 1);
         let steps: String = (0..states).map(step).collect();
         let start = "reg x: u8; state start initial { on true goto start; on q goto s0 { x = k; } }";
         let end = format!("state s{states} {{ on o == x goto violated; }}");
         let plan = plan(&format!("{INPUTS} automaton t {{ {start} {steps} {end} }}"), Target::Device);
-        assert_eq!(plan.circuit.pools.len(), 1);
+        assert!(plan.circuit.pools[0].name.ends_with("obligations"));
         plan.circuit.nodes.len() / states
     };
     let [few, many] = [10, 100].map(nodes_for_each_state);
