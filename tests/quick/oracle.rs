@@ -20,7 +20,7 @@ pub struct Said {
     pub incomplete: Option<(usize, &'static str)>,
     pub witness: Vec<(usize, usize)>,
     /// On the host: the events that opened what it owes at the end.
-    owed: Vec<u64>,
+    pub owed: Vec<u64>,
 }
 
 /// What goes wrong with a trace on its way to a monitor.

@@ -150,6 +150,28 @@ fn values_bound_within_a_few_events() {
     assert_eq!((tally.0.get("refused"), tally.0.get("cannot fail")), (None, None));
 }
 
+/// The capture ends before the event that `next` speaks of.
+#[test]
+fn a_debt_is_seen_through_constants_and_equal_cases() {
+    let soon = "eventually[0..=2] q";
+    let formulas = [
+        (format!("CHECKED -> {soon}"), true),
+        (format!("!CHECKED || {soon}"), true),
+        (format!("if CHECKED then {soon} else q"), true),
+        (format!("if CHECKED then q else {soon}"), false),
+        (format!("if p then {soon} else eventually[0..=3] !q"), true),
+        (format!("if p then {soon} else false"), true),
+        (format!("if p then {soon} else q"), false),
+    ];
+    for (formula, is_owed) in formulas {
+        let source = format!("const CHECKED = true;\ninput p, q: bool;\nproperty t: always (p -> next ({formula}));\n");
+        let trace: Trace = vec![vec![1.into(), 0.into()]];
+        let said = monitor(&compile(&source), &plan(&source, Target::Host), &trace, &Damage::default());
+        assert_eq!(!said.owed.is_empty(), is_owed, "{formula}");
+        examine(&Sample::new(source, 0, 6), &mut Tally::default());
+    }
+}
+
 /// As automata these have too many states.
 #[test]
 fn many_short_waits_at_once() {

@@ -136,6 +136,8 @@ impl<'a> Scene<'a> {
             Op::Or => any((0..2).map(arg)),
             Op::Implies => any([not(arg(0)), arg(1)]),
             Op::Iff => Some(arg(0)? == arg(1)?),
+            // What both cases owe is owed, whatever the condition would have been.
+            Op::If if self.rest == Rest::Stopped && arg(1) == arg(2) => arg(1),
             Op::If => arg(if arg(0)? { 1 } else { 2 }),
             Op::Next(count) if self.rest == Rest::Stopped => {
                 self.truth(args[0], (here + count).min(end) as usize, bindings)

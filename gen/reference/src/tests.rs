@@ -185,10 +185,12 @@ fn only_what_must_come_is_owed() {
         property waits: always (p -> eventually[0..=3] q);
         property later: always (p -> next (!p until q));
         property least: always (p -> min X: q || next X);
+        property both_cases: always next (if p then eventually[0..=3] p else (q until p));
+        property one_case: always next (if p then !q else (q until p));
         property steps: always (p -> next q);
         property weak: always (p -> (!q weak_until q));";
     assert_eq!(
         judge(source, &["101", "010"]).iter().map(|it| it.owes).collect::<Vec<_>>(),
-        [true, true, true, false, false]
+        [true, true, true, true, false, false, false]
     );
 }

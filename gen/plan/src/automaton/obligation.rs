@@ -62,7 +62,7 @@ impl Goal {
     }
 
     /// Its value if no event is left: `eventually`, `until` and going back to a `min` fail, `always`, `weak_until` and
-    /// going back to a `max` hold, and nothing is known of a condition.
+    /// going back to a `max` hold, and nothing is known of a condition, unless it is a connective's constant operand.
     fn on_no_events(
         self,
         terms: &Terms,
@@ -73,7 +73,9 @@ impl Goal {
         if let Some(&value) = known.get(&self.term) {
             return value.map(|value| value != self.negated);
         }
-        let mut arg = |index: usize| Goal::of(args[index]).on_no_events(terms, fixpoints, known);
+        let mut arg = |index: usize| {
+            terms.truth(args[index]).or_else(|| Goal::of(args[index]).on_no_events(terms, fixpoints, known))
+        };
         let not = |a: Option<bool>| a.map(|a| !a);
         let value = match op {
             _ if !terms.facts(self.term).future => None,
@@ -84,9 +86,12 @@ impl Goal {
             Op::And => not(either(not(arg(0)), not(arg(1)))),
             Op::Implies => either(not(arg(0)), arg(1)),
             Op::Iff => arg(0).zip(arg(1)).map(|(a, b)| a == b),
-            Op::If => arg(1).filter(|&value| arg(2) == Some(value)),
+            Op::If => match arg(0) {
+                Some(condition) => arg(if condition { 1 } else { 2 }),
+                None => arg(1).filter(|&value| arg(2) == Some(value)),
+            },
             Op::Recur(number) => Some(matches!(&terms[fixpoints[number]].op, Op::Fixpoint(it) if it.greatest)),
-            _ => arg(args.len() - 1),
+            _ => Goal::of(args[args.len() - 1]).on_no_events(terms, fixpoints, known),
         };
         known.insert(self.term, value);
         value.map(|value| value != self.negated)

@@ -142,6 +142,11 @@ impl Chains<'_> {
         Truth { holds: either(then.holds, otherwise.holds), fails: either(then.fails, otherwise.fails) }
     }
 
+    /// What all cases agree on, which is so whatever would have chosen between them.
+    fn agreement(&mut self, cases: &[Truth]) -> Truth {
+        Truth { holds: self.all(cases).holds, fails: self.any(cases).fails }
+    }
+
     fn constant(&mut self, value: Option<bool>) -> Truth {
         Truth { holds: self.terms.int(value == Some(true)), fails: self.terms.int(value == Some(false)) }
     }
@@ -212,6 +217,7 @@ impl Chains<'_> {
             Op::Or | Op::Eventually(_) => self.any(&parts),
             Op::Implies => self.any(&[parts[0].not(), parts[1]]),
             Op::Iff => self.choice(parts[0], parts[1], parts[1].not()),
+            Op::If if is_end && age < 0 && self.terms.truth(args[0]).is_none() => self.agreement(&parts[1..]),
             Op::If => self.choice(parts[0], parts[1], parts[2]),
             Op::Quantified(quantifier, variable) => Truth {
                 holds: self.quantified(quantifier == Quantifier::Forall, variable, parts[0].holds),
