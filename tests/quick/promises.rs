@@ -157,6 +157,7 @@ fn a_debt_is_seen_through_constants_and_equal_cases() {
     let formulas = [
         (format!("CHECKED -> {soon}"), true),
         (format!("!CHECKED || {soon}"), true),
+        (format!("(!CHECKED && q) || {soon}"), true),
         (format!("if CHECKED then {soon} else q"), true),
         (format!("if CHECKED then q else {soon}"), false),
         (format!("if p then {soon} else eventually[0..=3] !q"), true),

@@ -136,6 +136,25 @@ pub struct Fixpoint {
 }
 
 impl Op {
+    /// The truth of a connective, whose operands may be unknown. That of any other operator is unknown.
+    pub fn connect(&self, mut operand: impl FnMut(usize) -> Option<bool>) -> Option<bool> {
+        let not = |a: Option<bool>| a.map(|a| !a);
+        let either =
+            |a: Option<bool>, b: Option<bool>| if a == Some(true) || b == Some(true) { Some(true) } else { a.and(b) };
+        match self {
+            Op::Not => not(operand(0)),
+            Op::Or => either(operand(0), operand(1)),
+            Op::And => not(either(not(operand(0)), not(operand(1)))),
+            Op::Implies => either(not(operand(0)), operand(1)),
+            Op::Iff => Some(operand(0)? == operand(1)?),
+            Op::If => match operand(0) {
+                Some(condition) => operand(if condition { 1 } else { 2 }),
+                None => operand(1).filter(|&then| operand(2) == Some(then)),
+            },
+            _ => None,
+        }
+    }
+
     /// Whether the operator speaks of later events.
     pub fn is_future(&self) -> bool {
         matches!(

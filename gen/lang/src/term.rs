@@ -33,6 +33,8 @@ pub struct Facts {
     pub span: Span,
     /// Whether it has a future operator.
     pub future: bool,
+    /// The truth of a condition that its constants settle, such as `p && false`.
+    pub settled: Option<bool>,
     /// Whether it reads the stream outside any run.
     pub reads_stream: bool,
     /// Whether it has the duration of a run.
@@ -165,6 +167,7 @@ impl Terms {
             range,
             span,
             future: term.op.is_future(),
+            settled: None,
             reads_stream: matches!(term.op, Op::Signal(_)) || term.op.is_past(),
             duration: matches!(term.op, Op::Duration(_)),
             runs: 0,
@@ -187,9 +190,18 @@ impl Terms {
             facts.variables.extend(operand.variables.iter().filter(|variable| !bound.contains(variable)));
             facts.depth = facts.depth.max(operand.depth + 1);
         }
+        facts.settled = if facts.future { None } else { self.settled(&term) };
         facts.variables.sort();
         facts.variables.dedup();
         TermId(self.graph.insert_full(term, facts).0 as u32)
+    }
+
+    fn settled(&self, Term { op, args }: &Term) -> Option<bool> {
+        match op {
+            Op::Int(value) => Some(*value != BigInt::ZERO),
+            Op::Quantified(..) | Op::Freeze(_) => self.facts(args[args.len() - 1]).settled,
+            _ => op.connect(|index| self.facts(args[index]).settled),
+        }
     }
 
     fn range_of(&self, op: &Op, args: &[TermId]) -> Range {

@@ -140,7 +140,9 @@ impl<'a> Scene<'a> {
             Op::If if self.rest == Rest::Stopped && arg(1) == arg(2) => arg(1),
             Op::If => arg(if arg(0)? { 1 } else { 2 }),
             Op::Next(count) if self.rest == Rest::Stopped => {
-                self.truth(args[0], (here + count).min(end) as usize, bindings)
+                // `next false` asks that a run ends, so it is no debt.
+                let counts = here + count < end || self.runs.is_empty() || terms.facts(args[0]).future;
+                self.truth(args[0], (here + count).min(end) as usize, bindings).filter(|_| counts)
             }
             Op::Next(count) => self.later(args[0], here + count, bindings, true),
             Op::Always(Some(bound)) => all(span(bound).map(|at| self.later(args[0], at, bindings, true))),
@@ -214,6 +216,7 @@ impl<'a> Scene<'a> {
             Op::Not | Op::And | Op::Or | Op::Implies | Op::Iff | Op::Quantified(..) | Op::Freeze(_) => {
                 self.connective(term, position, bindings)?.into()
             }
+            Op::If if position >= self.length && arg(1) == arg(2) => arg(1)?,
             Op::If => arg(if arg(0)?.is_zero() { 2 } else { 1 })?,
             _ if position >= self.length => return None,
             Op::Equal | Op::Less if self.spec.terms.facts(term).duration => {

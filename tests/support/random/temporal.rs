@@ -21,7 +21,10 @@ pub fn interval(draw: &mut Draw) -> String {
 }
 
 pub fn temporal(draw: &mut Draw, depth: u32, atom: &mut dyn FnMut(&mut Draw) -> String) -> String {
-    if depth == 0 || draw.one_in(6) {
+    // A module's parameters leave constants in a formula.
+    if draw.one_in(20) {
+        return draw.pick(&["true", "false"]).to_owned();
+    } else if depth == 0 || draw.one_in(6) {
         return atom(draw);
     }
     let a = temporal(draw, depth - 1, atom);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use twinwatch_lang::{Op, Range, Span, Spec, Term, TermId, Variable, VariableId};
 
-use super::obligation::{Argument, Fixpoints, Goal, Obligation, Phase, either};
+use super::obligation::{Argument, Fixpoints, Goal, Obligation, Phase};
 use super::refusal::Refusal;
 use crate::logic::{Bdd, Fuel, Logic, TooLarge, bdd};
 use crate::rewrite::{ROLES, Rewrite};
@@ -179,21 +179,12 @@ impl<'a> Compiler<'a> {
             let operands = if matches!(op, Op::Recur(_)) { &[] } else { &args[first..] };
             let operands: Vec<Option<bool>> =
                 operands.iter().map(|&arg| self.constant_term(arg)).collect::<Result<_, _>>()?;
-            let not = |a: Option<bool>| a.map(|a| !a);
-            match (op, operands.as_slice()) {
-                (Op::Not, &[a]) => not(a),
-                (Op::Or, &[a, b]) => either(a, b),
-                (Op::And, &[a, b]) => not(either(not(a), not(b))),
-                (Op::Implies, &[a, b]) => either(not(a), b),
-                (Op::Iff, &[a, b]) => a.zip(b).map(|(a, b)| a == b),
-                (Op::If, &[condition, a, b]) => {
-                    condition.map_or(a.filter(|_| a == b), |condition| if condition { a } else { b })
-                }
+            match (&op, operands.as_slice()) {
                 (Op::Always(None), &[a]) => a.filter(|a| !a),
                 (Op::Until, &[_, b]) => b,
                 (Op::WeakUntil, &[a, b]) => b.filter(|&b| b || a == Some(false)),
-                (_, &[a]) => a,
-                _ => None,
+                (op, &[a]) if *op != Op::Not => a,
+                _ => op.connect(|index| operands[index]),
             }
         } else {
             self.bdd(term)?.as_bool()

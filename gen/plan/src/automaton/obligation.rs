@@ -61,42 +61,6 @@ impl Goal {
         matches!(terms[self.term].op, Op::Eventually(_) | Op::Until) != self.negated
     }
 
-    /// Its value if no event is left: `eventually`, `until` and going back to a `min` fail, `always`, `weak_until` and
-    /// going back to a `max` hold, and nothing is known of a condition, unless it is a connective's constant operand.
-    fn on_no_events(
-        self,
-        terms: &Terms,
-        fixpoints: &Fixpoints,
-        known: &mut FxHashMap<TermId, Option<bool>>,
-    ) -> Option<bool> {
-        let Term { op, args } = &terms[self.term];
-        if let Some(&value) = known.get(&self.term) {
-            return value.map(|value| value != self.negated);
-        }
-        let mut arg = |index: usize| {
-            terms.truth(args[index]).or_else(|| Goal::of(args[index]).on_no_events(terms, fixpoints, known))
-        };
-        let not = |a: Option<bool>| a.map(|a| !a);
-        let value = match op {
-            _ if !terms.facts(self.term).future => None,
-            Op::Always(_) | Op::WeakUntil => Some(true),
-            Op::Eventually(_) | Op::Until => Some(false),
-            Op::Not => not(arg(0)),
-            Op::Or => either(arg(0), arg(1)),
-            Op::And => not(either(not(arg(0)), not(arg(1)))),
-            Op::Implies => either(not(arg(0)), arg(1)),
-            Op::Iff => arg(0).zip(arg(1)).map(|(a, b)| a == b),
-            Op::If => match arg(0) {
-                Some(condition) => arg(if condition { 1 } else { 2 }),
-                None => arg(1).filter(|&value| arg(2) == Some(value)),
-            },
-            Op::Recur(number) => Some(matches!(&terms[fixpoints[number]].op, Op::Fixpoint(it) if it.greatest)),
-            _ => Goal::of(args[args.len() - 1]).on_no_events(terms, fixpoints, known),
-        };
-        known.insert(self.term, value);
-        value.map(|value| value != self.negated)
-    }
-
     /// Whether it has an `eventually` or an `until` that may have to be met.
     pub fn can_owe(self, terms: &Terms) -> bool {
         let mut open = vec![self];
@@ -127,9 +91,40 @@ impl Goal {
 /// The term of each fixpoint of a formula, by its number.
 pub type Fixpoints = FxHashMap<usize, TermId>;
 
-/// A disjunction in three values.
-pub fn either(a: Option<bool>, b: Option<bool>) -> Option<bool> {
-    if a == Some(true) || b == Some(true) { Some(true) } else { a.and(b) }
+/// What formulas are if no event is left: `eventually`, `until` and going back to a `min` fail, `always`, `weak_until` and
+/// going back to a `max` hold, and a condition is unknown unless its constants settle it.
+struct NoEvents<'a> {
+    terms: &'a Terms,
+    fixpoints: &'a Fixpoints,
+    is_stream: bool,
+    known: FxHashMap<TermId, Option<bool>>,
+}
+
+impl NoEvents<'_> {
+    fn truth(&mut self, term: TermId) -> Option<bool> {
+        let terms = self.terms;
+        if !terms.facts(term).future {
+            return terms.facts(term).settled;
+        } else if let Some(&truth) = self.known.get(&term) {
+            return truth;
+        }
+        let Term { op, args } = &terms[term];
+        let truth = match op {
+            Op::Always(_) | Op::WeakUntil => Some(true),
+            Op::Eventually(_) | Op::Until => Some(false),
+            Op::Recur(number) => Some(matches!(&terms[self.fixpoints[number]].op, Op::Fixpoint(it) if it.greatest)),
+            Op::Next(_) => self.at_next_event(args[0]),
+            Op::Quantified(..) | Op::Freeze(_) | Op::Fixpoint(_) => self.truth(args[args.len() - 1]),
+            _ => op.connect(|index| self.truth(args[index])),
+        };
+        self.known.insert(term, truth);
+        truth
+    }
+
+    /// `next false` asks that a run ends, so it is no debt.
+    fn at_next_event(&mut self, term: TermId) -> Option<bool> {
+        self.truth(term).filter(|_| self.is_stream || self.terms.facts(term).future)
+    }
 }
 
 /// The value of a variable or a timer.
@@ -181,8 +176,9 @@ pub fn limit(op: &Op, phase: Phase) -> u64 {
 
 impl Obligation {
     /// Its value if no event follows.
-    pub fn at_the_end(&self, terms: &Terms, fixpoints: &Fixpoints) -> Option<bool> {
-        self.remainder.or_else(|| self.goal.on_no_events(terms, fixpoints, &mut FxHashMap::default()))
+    pub fn at_the_end(&self, terms: &Terms, fixpoints: &Fixpoints, is_stream: bool) -> Option<bool> {
+        let mut no_events = NoEvents { terms, fixpoints, is_stream, known: FxHashMap::default() };
+        self.remainder.or_else(|| Some(no_events.at_next_event(self.goal.term)? != self.goal.negated))
     }
 
     /// Whether it opens others, event after event.

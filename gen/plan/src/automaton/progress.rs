@@ -110,7 +110,8 @@ impl<'c, 'a> Progress<'c, 'a> {
         let labels: Vec<String> = clause.iter().map(|obligation| self.compiler.describe(obligation)).collect();
         let terms = &self.compiler.spec.terms;
         let is_unmet = |obligation: &Obligation| {
-            obligation.at_the_end(terms, &self.compiler.fixpoints).map_or(self.is_negation, |holds| !holds)
+            let holds = obligation.at_the_end(terms, &self.compiler.fixpoints, self.compiler.is_stream());
+            holds.map_or(self.is_negation, |holds| !holds)
         };
         let unmet = self.compiler.can_stop()
             && if conjoined { clause.iter().any(is_unmet) } else { clause.iter().all(is_unmet) };

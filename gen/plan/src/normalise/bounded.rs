@@ -186,8 +186,8 @@ impl Chains<'_> {
         }
         let truth = if self.terms.facts(term).future {
             self.of_connective(term, age, is_end)
-        } else if age < 0 || self.terms.truth(term).is_some() {
-            self.constant(self.terms.truth(term))
+        } else if age < 0 || self.terms.facts(term).settled.is_some() {
+            self.constant(self.terms.facts(term).settled)
         } else {
             let holds = self.earlier(term, age);
             Truth { holds, fails: self.terms.not(holds) }
@@ -217,7 +217,7 @@ impl Chains<'_> {
             Op::Or | Op::Eventually(_) => self.any(&parts),
             Op::Implies => self.any(&[parts[0].not(), parts[1]]),
             Op::Iff => self.choice(parts[0], parts[1], parts[1].not()),
-            Op::If if is_end && age < 0 && self.terms.truth(args[0]).is_none() => self.agreement(&parts[1..]),
+            Op::If if is_end && age < 0 && self.terms.facts(args[0]).settled.is_none() => self.agreement(&parts[1..]),
             Op::If => self.choice(parts[0], parts[1], parts[2]),
             Op::Quantified(quantifier, variable) => Truth {
                 holds: self.quantified(quantifier == Quantifier::Forall, variable, parts[0].holds),
