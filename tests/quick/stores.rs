@@ -253,6 +253,17 @@ fn runs_become_a_constraint_unless_that_outgrows_its_budget() {
     assert_eq!(effort(&distance, Stores::Cheapest, events(1200)).constrained_runs, 0);
 }
 
+/// A quarter of the runs begin with the same input, and any of them could have ended there.
+#[test]
+fn runs_that_only_begin_alike_are_not_compared() {
+    let spec = "input i: u2; input o, start, end: bool; runs r = from start to end;
+        property t: forall a, b in r: (always a.i == b.i) -> always a.o == b.o;";
+    let mut random = fastrand::Rng::with_seed(1);
+    let events = (0..8000).map(|event| [random.u64(..4), 0, u64::from(event % 8 == 0), u64::from(event % 8 == 7)]);
+    let effort = effort(spec, Stores::Cheapest, events);
+    assert!(effort.constrained_runs == 0 && effort.visits < 3 * 8000, "{effort:?}");
+}
+
 #[test]
 fn a_value_that_is_unknown_while_it_does_not_count_costs_no_visits() {
     let spec = "input valid: bool; input k, v: u32; runs r = every 4;

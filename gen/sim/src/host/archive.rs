@@ -232,12 +232,21 @@ impl Archive {
         answer
     }
 
-    /// Whether the open run's event at a position may conflict with any.
-    fn may_conflict(&mut self, position: usize, event: &[u64]) -> bool {
+    /// Whether the open run's event at a position may conflict with a run of the split group that it leads to.
+    fn may_conflict(&mut self, position: usize, event: &[u64], group: u64) -> bool {
+        let bad = || self.positions.at(position).edges.iter().filter(|edge| edge.to.is_none());
         self.guards.load(1, event);
         self.guards.evaluate();
-        let mut bad = self.positions.at(position).edges.iter().filter(|edge| edge.to.is_none());
-        bad.any(|edge| self.guards.is_set(edge.possible))
+        if !bad().any(|edge| self.guards.is_set(edge.possible)) {
+            return false;
+        }
+        let Some(samples) = self.direct.samples(position + 1, group) else { return true };
+        self.comparisons += samples.len() as u64;
+        samples.iter().any(|&sample| {
+            self.guards.load(0, &self.runs[sample][position * self.words..][..self.words]);
+            self.guards.evaluate();
+            bad().any(|edge| self.guards.is_set(edge.taken) || self.guards.is_set(edge.unsure))
+        })
     }
 
     /// Narrows the group by one event. Returns its runs once they must be followed.
@@ -247,7 +256,7 @@ impl Archive {
         let Some(subgroup) = subgroup.filter(|_| self.direct.is_split(position, group)) else {
             return self.direct.members(position, group).to_vec();
         };
-        if self.direct.is_split(position + 1, subgroup) && !self.may_conflict(position, event) {
+        if self.direct.is_split(position + 1, subgroup) && !self.may_conflict(position, event, subgroup) {
             self.group = Some(subgroup);
             return Vec::new();
         }
