@@ -264,6 +264,23 @@ fn runs_that_only_begin_alike_are_not_compared() {
     assert!(effort.constrained_runs == 0 && effort.visits < 3 * 8000, "{effort:?}");
 }
 
+/// The keys are narrow, so a constraint is tried first, and does not pay.
+#[test]
+fn runs_of_one_state_machine_are_found_by_their_state_and_input() {
+    let spec = "input i, s: u8; input p, q: bool; runs r = every 16;
+        property t: forall a, b in r: always (a.s == b.s -> next (a.i == b.i -> a.s == b.s));";
+    let [few, many] = [8000, 32_000].map(|count| {
+        let mut random = fastrand::Rng::with_seed(1);
+        let events = (0..count).scan(0, |state, _| {
+            let input = random.u64(..4);
+            *state = (*state * 5 + input + 1) % 251;
+            Some([input, *state, 0, 0])
+        });
+        effort(spec, Stores::Cheapest, events)
+    });
+    assert!(many.constrained_runs == 0 && many.visits < 2 * few.visits, "{few:?} and {many:?}");
+}
+
 #[test]
 fn a_value_that_is_unknown_while_it_does_not_count_costs_no_visits() {
     let spec = "input valid: bool; input k, v: u32; runs r = every 4;

@@ -107,12 +107,17 @@ pub fn archive(spec: &mut Spec, mut pair: Automaton<TermId>, all_end: TermId, st
     guards.extend(pair.terms().map(|guard| terms.with_roles(guard, &[1, OPEN])));
     let stored = Vec::from_iter(own_terms(terms, &guards));
     let needs = pair.edges().map(|(_, edge)| edge_needs(&mut logic, terms, edge.guard, &stored)).collect();
-    let (suspects, followed, suspected) = match stores {
-        Stores::Constraints => (None, 0, 0),
-        Stores::Sieves => (suspects::plan(spec, &pair, false), 0, u64::MAX),
-        Stores::Cheapest | Stores::Pools => (suspects::plan(spec, &pair, true), FEW_RUNS, FEW_RUNS as u64),
+    let suspects = (stores != Stores::Constraints).then(|| suspects::plan(spec, &pair)).flatten();
+    // Narrow keys mostly make a small constraint, which does better than sieves.
+    let has_wide_key = suspects.iter().flat_map(|it| [&it.at_start, &it.later]).any(|it| it.has_wide_key(&spec.terms));
+    let patience = match stores {
+        Stores::Constraints => Patience { followed: 0, sieves_first: false, suspected: 0 },
+        Stores::Sieves => Patience { followed: 0, sieves_first: true, suspected: u64::MAX },
+        Stores::Cheapest | Stores::Pools => {
+            Patience { followed: FEW_RUNS, sieves_first: has_wide_key, suspected: FEW_RUNS as u64 }
+        }
     };
-    ArchivePlan { pair, stored, needs, suspects, patience: Patience { followed, suspected } }
+    ArchivePlan { pair, stored, needs, suspects, patience }
 }
 
 fn edge_needs(logic: &mut Logic, terms: &mut Terms, guard: TermId, stored: &[TermId]) -> EdgeNeeds {

@@ -60,7 +60,8 @@ fn later_conflict(terms: &mut Terms, pair: &Automaton<TermId>, bad: &[TermId], s
     pair.terms().for_each(|guard| logic.announce(terms, guard));
     let any_bad = terms.any(bad.iter().copied());
     let any_bad = logic.bdd(terms, any_bad).ok()?;
-    // That a check has held so far singles out no run, and would only take a place among the keys.
+    // That a check has held so far singles out no run, and would only take a place among the keys. An equality takes none,
+    // and may be the premise too, as in `a.state == b.state -> next a.state == b.state`.
     let is_check = |dimension: &Dimension| {
         let ends = [0, dimension.regions() - 1];
         dimension.runs.count_ones() > 1 && ends.iter().any(|&end| bdd::overlap(&any_bad, &dimension.within(end)))
@@ -70,7 +71,8 @@ fn later_conflict(terms: &mut Terms, pair: &Automaton<TermId>, bad: &[TermId], s
     let mut earlier = |terms: &mut Terms, guards: Vec<TermId>, moment| {
         let any = terms.any(guards);
         let any = logic.bdd(terms, any).ok()?;
-        let premise = logic.exists(&any, |dimension| checks.contains(&[dimension.left, dimension.right]));
+        let is_agreed = |it: &Dimension| it.equality().is_some_and(|equal| bdd::implies(&any, &it.within(equal)));
+        let premise = logic.exists(&any, |it| checks.contains(&[it.left, it.right]) && !is_agreed(it));
         let premise = logic.term(terms, &premise);
         Some(moved(terms, premise, signals, moment))
     };
@@ -87,8 +89,8 @@ fn later_conflict(terms: &mut Terms, pair: &Automaton<TermId>, bad: &[TermId], s
     Some(terms.any(conflicts))
 }
 
-/// The sieves for the automaton of a pair. With `needs_wide_key` there are none if a constraint would do as well.
-pub fn plan(spec: &mut Spec, pair: &Automaton<TermId>, needs_wide_key: bool) -> Option<SuspectsPlan> {
+/// The sieves for the automaton of a pair, if they have any key.
+pub fn plan(spec: &mut Spec, pair: &Automaton<TermId>) -> Option<SuspectsPlan> {
     (pair.states.len() <= MOST_STATES).then_some(())?;
     let leaves = run_leaves(&spec.terms, pair.terms())?;
     let leaves: BTreeSet<TermId> = leaves.into_iter().map(|leaf| spec.terms.local(leaf)).collect();
@@ -101,7 +103,7 @@ pub fn plan(spec: &mut Spec, pair: &Automaton<TermId>, needs_wide_key: bool) -> 
     let bad: Vec<TermId> = pair.states.iter().map(|state| state.bad(terms)).collect();
     let later = later_conflict(terms, pair, &bad, &signals)?;
     let sieves = [bad[0], later].map(|condition| sieve(terms, condition));
-    let is_of_use = !signals.is_empty() && (!needs_wide_key || sieves.iter().any(|it| it.has_wide_key(terms)));
+    let is_of_use = !signals.is_empty() && sieves.iter().any(|it| it.keys().next().is_some());
     let [at_start, later] = sieves;
     is_of_use.then_some(SuspectsPlan { signals, at_start, later })
 }

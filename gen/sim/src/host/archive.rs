@@ -162,7 +162,8 @@ impl Archive {
         let constraint = |share: f64| Summary::Constraint(Constraint::new(share).into());
         match self.summary {
             Summary::NotYet if self.most_followed >= self.definition.patience.followed => {
-                Some(self.suspects(Some(self.comparisons)).unwrap_or_else(|| constraint(1.0)))
+                let suspects = self.definition.patience.sieves_first.then(|| self.suspects(Some(self.comparisons)));
+                Some(suspects.flatten().unwrap_or_else(|| constraint(1.0)))
             }
             Summary::Suspects(ref suspects, Some(since)) => {
                 let for_each_event = (self.comparisons - since).checked_div(suspects.events)?;

@@ -65,6 +65,8 @@ pub struct Bound {
 pub struct Patience {
     /// Once a run has to be compared with this many, it takes the sieves, or else makes a constraint.
     pub followed: usize,
+    /// Whether it tries the sieves first. If not, they are for when a constraint does not pay.
+    pub sieves_first: bool,
     /// It leaves the sieves for a constraint above this many for each event.
     pub suspected: u64,
 }
