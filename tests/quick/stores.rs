@@ -242,15 +242,17 @@ fn runs_become_a_constraint_unless_that_outgrows_its_budget() {
         (0..count).map(move |_| [random.u64(..), 0, 0, 0])
     };
     let inputs = "input i: u32; input p, q, r: bool; runs frames = every 4;";
-    let guarded = format!("{inputs} property t: forall a, b in frames: (eventually a.i != b.i) -> always a.p == b.p;");
-    assert_eq!(effort(&guarded, Stores::Cheapest, events(40)).constrained_runs, 0);
-    assert!(effort(&guarded, Stores::Cheapest, events(2000)).constrained_runs > 0);
     let distance =
         format!("{inputs} property t: forall a, b in frames: a == b || eventually[0..=2] popcount(a.i ^ b.i) > 4;");
-    // With this many runs it outgrows its first room, and moves to a larger one.
     let opposites = distance.replace("popcount(a.i ^ b.i) > 4", "(a.i ^ b.i) != 0xffff_ffff");
+    assert_eq!(effort(&opposites, Stores::Cheapest, events(40)).constrained_runs, 0);
+    // With this many runs it outgrows its first room, and moves to a larger one.
     assert!(effort(&opposites, Stores::Cheapest, events(18_000)).constrained_runs > 4400);
     assert_eq!(effort(&distance, Stores::Cheapest, events(1200)).constrained_runs, 0);
+
+    let guarded = format!("{inputs} property t: forall a, b in frames: (eventually a.i != b.i) -> always a.p == b.p;");
+    let [few, many] = [400, 4000].map(|count| effort(&guarded, Stores::Cheapest, events(count)));
+    assert!(many.visits < 2 * few.visits, "{few:?} and {many:?}");
 }
 
 /// A quarter of the runs begin with the same input, and any of them could have ended there.
